@@ -1,0 +1,1 @@
+"""Board files: one TOML each, installed as `elba_boards`."""

@@ -1,0 +1,36 @@
+"""Elba's public API. Names load on first use, so that the command line starts quickly."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from elba.detection.fitting import fit as fit
+    from elba.detection.live import Detector as Detector
+    from elba.detection.replay import detect as detect
+    from elba.errors import ElbaError as ElbaError
+    from elba.errors import InputError as InputError
+    from elba.errors import LinkError as LinkError
+    from elba.link.stream import connect as connect
+    from elba.recordings.reader import read as read
+    from elba.recordings.recording import Recording as Recording
+    from elba_core.channel import Channel as Channel
+
+_HOMES = {
+    "Channel": "elba_core.channel",
+    "Detector": "elba.detection.live",
+    "ElbaError": "elba.errors",
+    "InputError": "elba.errors",
+    "LinkError": "elba.errors",
+    "Recording": "elba.recordings.recording",
+    "connect": "elba.link.stream",
+    "detect": "elba.detection.replay",
+    "fit": "elba.detection.fitting",
+    "read": "elba.recordings.reader",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'elba' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

@@ -1,0 +1,3 @@
+from elba.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The `elba` command: one thin module for each subcommand."""

@@ -1,0 +1,1 @@
+"""The core detector on the host: live steps, replay, fitting and scoring."""

@@ -1,0 +1,1 @@
+"""Recordings: the type, its readers and its writer."""

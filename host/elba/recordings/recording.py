@@ -1,0 +1,39 @@
+"""The one in-memory form of a recording."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from elba_core.channel import Channel
+from elba_core.codec import Document
+
+AIR = "air"
+EITHER = "either"
+
+
+@dataclass(frozen=True)
+class Command:
+    """Something that the device's detector was told just before the step of `row`."""
+
+    row: int
+    action: Literal["zero", "force-zero", "parameters", "snapshot"]
+    document: Document | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """Resistances over time. Every array has one entry per row."""
+
+    channels: tuple[Channel, ...]
+    time_s: NDArray[np.float64]  # never decreases
+    ohms: NDArray[np.float64]  # rows x channels; NaN unless the status is FRESH
+    status: NDArray[np.uint8]  # rows x channels; the statuses of elba_core.channel
+    temp_c: NDArray[np.float64] | None = None  # NaN where it was not measured
+    rh_pct: NDArray[np.float64] | None = None
+    labels: NDArray[np.object_] | None = None  # AIR, EITHER, "" for unlabelled, or anything else for gas
+    commands: tuple[Command, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.time_s)

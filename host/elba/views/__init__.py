@@ -1,0 +1,1 @@
+"""What people look at: readouts, the monitor and reports."""

@@ -1,0 +1,49 @@
+"""What the detector is told about each of its inputs."""
+
+from elba_core.compat import const
+
+MAX_CHANNELS = const(16)
+MAX_OHMS = const(1_000_000_000)
+
+# Which way gas moves the resistance.
+EITHER = const(0)
+FALLS = const(1)
+RISES = const(2)
+DIRECTION_NAMES = ("either", "falls", "rises")
+
+# A channel's status in one step. Everything from OPEN up is a fault.
+FRESH = const(0)
+NOT_DUE = const(1)
+OPEN = const(2)  # unplugged, or too high a resistance to measure
+SHORTED = const(3)
+RAILED = const(4)  # the converter is at the end of its range
+INVALID = const(5)  # a bad checksum, a cold heater, a value that is no resistance
+SILENT = const(6)  # no answer on the bus, or no reading for many periods
+FROZEN = const(7)  # once noisy, now constant; the detector finds this one by itself
+STATUS_NAMES = ("fresh", "not-due", "unplugged", "shorted", "railed", "invalid", "silent", "frozen")
+
+
+class Channel:
+    """One stream of resistances: a sensor, at one step of its heater cycle.
+
+    An empty `sensor` and a zero `period_ms` mean "not known", as in another logger's file.
+    """
+
+    def __init__(
+        self, name: str, sensor: str = "", heater_step: int = 0, direction: int = EITHER, period_ms: int = 0
+    ) -> None:
+        self.name = name
+        self.sensor = sensor
+        self.heater_step = heater_step
+        self.direction = direction
+        self.period_ms = period_ms
+
+    def fields(self) -> "list[str | int]":
+        """The constructor's arguments, as documents store them."""
+        return [self.name, self.sensor, self.heater_step, self.direction, self.period_ms]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Channel) and self.fields() == other.fields()
+
+    def __repr__(self) -> str:
+        return "Channel" + repr(tuple(self.fields()))
