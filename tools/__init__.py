@@ -1,0 +1,1 @@
+"""Set-up, checks and benchmarks. None of it ships in the wheel."""
