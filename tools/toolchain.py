@@ -22,6 +22,7 @@ _MICROPYTHON = "micropython=1.29"
 _NODE = "nodejs>=20"
 _WEBASSEMBLY = "@micropython/micropython-webassembly-pyscript"
 _WEBASSEMBLY_VERSION = "1.29.0-6"
+_STUBS = "micropython-esp32-stubs==1.29.*"
 
 
 class ScriptError(Exception):
@@ -54,6 +55,16 @@ def micropython32(heap_bytes: int = 16 << 20) -> list[str]:
         str(heap_bytes),
         os.pathsep.join(map(str, DEVICE_SOURCES)),
     ]
+
+
+def stubs() -> Path:
+    """The ESP32 port's type stubs. They replace the standard library's, so they stay out of the venv."""
+
+    def install_pip(folder: Path, spec: str) -> None:
+        command = [sys.executable, "-m", "pip", "install", "--quiet", "--upgrade", "--target", str(folder)]
+        subprocess.run([*command, spec], check=True)
+
+    return _installed("stubs", _STUBS, install_pip)
 
 
 def run_script(platform: str, script: Path, *arguments: object, timeout_s: float = 300) -> str:

@@ -32,7 +32,7 @@ if TYPE_CHECKING or sys.implementation.name != "micropython":
 else:
     from array import array
 
-    import micropython
+    import micropython  # noqa: F401
     from micropython import const  # noqa: F401
 
     ptr8 = ptr32 = None
