@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from elba.recordings.source import Source
 from elba_core.channel import Channel
 from elba_core.codec import Document
 
@@ -20,6 +21,7 @@ class Command:
     row: int
     action: Literal["zero", "force-zero", "parameters", "snapshot"]
     document: Document | None = None
+    elapsed_ms: int | None = None  # what that step was given, where the rows before it were lost
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +36,8 @@ class Recording:
     rh_pct: NDArray[np.float64] | None = None
     labels: NDArray[np.object_] | None = None  # AIR, EITHER, "" for unlabelled, or anything else for gas
     commands: tuple[Command, ...] = ()
+    seq: NDArray[np.int64] | None = None  # the device's sequence numbers; -1 where there is none
+    source: Source | None = None  # what the reader made of the file
 
     def __len__(self) -> int:
         return len(self.time_s)

@@ -1,0 +1,138 @@
+"""The reader's options, declared once for every command that takes a recording."""
+
+import functools
+import inspect
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, cast
+
+import typer
+
+from elba.recordings.options import SECONDS_PER, UNITS, OptionValues
+from elba.text import printable
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from elba.recordings.files import Progress
+    from elba.recordings.recording import Recording
+
+STDIN = Path("-")
+_BAR_FROM_BYTES = 1_000_000
+
+# name: (type, placeholder, help)
+_OPTIONS: dict[str, tuple[type, str, str]] = {
+    "channels": (str, "COLUMNS", "The gas columns, with commas: names, numbers, 2-5, 'MQ*' or NEW=OLD."),
+    "unit": (str, "UNIT", f"Their unit, or one for each: {', '.join(UNITS)}."),
+    "time": (str, "COLUMN", "The time column, or DATE,TIME."),
+    "time_unit": (str, "UNIT", f"The unit of a numeric time: {', '.join(SECONDS_PER)}."),
+    "rate": (float, "HZ", "Rows per second, in place of a time column."),
+    "date_order": (str, "ORDER", "How to read 01/02/03: dmy, mdy or ymd."),
+    "missing": (str, "VALUES", "Values that stand for no reading, such as 9999."),
+    "decimal": (str, "MARK", "How to read 1,234: the decimal mark is a point or a comma."),
+    "temp": (str, "COLUMN", "The air temperature column, or none."),
+    "rh": (str, "COLUMN", "The relative humidity column, or none."),
+    "label_column": (str, "COLUMN", "The column that says air or names the gas, or none."),
+    "sensor": (int, "N", "Which chip of a Bosch development kit."),
+    "board": (str, "BOARD", "The board whose circuit turns volts or counts into ohms."),
+    "sheet": (str, "NAME", "Which sheet of a workbook."),
+    "encoding": (str, "NAME", "The text encoding, such as cp1252, where it is not Unicode."),
+}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Reads files with the user's options, and says on stderr what was odd in them."""
+
+    options: OptionValues = field(default_factory=OptionValues)
+
+    def read(self, path: Path, progress: bool = True, notes: bool = True) -> "Recording":
+        from elba.recordings.reader import read
+
+        with _bar(path, progress) as advance:
+            recording = read(_source(path), progress=advance, **self.options)
+        if notes:
+            _tell(path, recording)
+        return recording
+
+    def blocks(self, path: Path) -> "Iterator[Recording]":
+        """The rows as they arrive."""
+        from elba.recordings.reader import read_blocks
+
+        block = None
+        try:
+            for block in read_blocks(_source(path), **self.options):
+                yield block
+        finally:
+            if block is not None:
+                _tell(path, block)
+
+    def table(self, path: Path) -> "pd.DataFrame":
+        from elba.recordings.frames import read_table
+
+        with _bar(path, True) as advance:
+            return read_table(_source(path), progress=advance, **self.options)
+
+
+def reads_recordings(command: Callable[..., None]) -> Callable[..., None]:
+    """Puts the reader's options in the place of the command's `reading: Reading` parameter."""
+    own = dict(inspect.signature(command, eval_str=True).parameters)
+    del own["reading"]
+    added = [_parameter(name) for name in _OPTIONS if name not in own]
+
+    @functools.wraps(command)
+    def with_options(**values: Any) -> None:
+        options = {parameter.name: values.pop(parameter.name, None) for parameter in added}
+        options.setdefault("board", values.get("board"))
+        given = {name: value for name, value in options.items() if value is not None}
+        command(**values, reading=Reading(cast(OptionValues, given)))
+
+    parameters = [*own.values(), *added]
+    with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    with_options.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return with_options
+
+
+def _parameter(name: str) -> inspect.Parameter:
+    kind, placeholder, text = _OPTIONS[name]
+    option = typer.Option(
+        "--" + name.replace("_", "-"), metavar=placeholder, help=text, rich_help_panel="Other loggers' files"
+    )
+    annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+
+
+def _source(path: Path) -> Path | BinaryIO:
+    return sys.stdin.buffer if Path(path) == STDIN else path
+
+
+@contextmanager
+def _bar(path: Path, wanted: bool) -> "Iterator[Progress | None]":
+    path = Path(path)
+    if not (wanted and sys.stderr.isatty() and path.is_file() and path.stat().st_size >= _BAR_FROM_BYTES):
+        yield None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    title = progress.TextColumn("Reading {task.description}", markup=False)
+    columns = (title, progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeRemainingColumn())
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(printable(path.name), total=1)
+        yield lambda share: bar.update(task, completed=share)
+
+
+def _tell(path: Path, recording: "Recording") -> None:
+    source = recording.source
+    if source is None:
+        return
+    lines = source.notes()
+    if not source.native:
+        lines.insert(0, "reading " + ", ".join(f"{column} as {unit}" for column, unit in source.columns))
+        if source.unused:
+            lines.insert(1, "not used: " + ", ".join(source.unused))
+    for line in lines:
+        print(printable(f"{'stdin' if Path(path) == STDIN else path}: {line}"), file=sys.stderr)

@@ -1,0 +1,87 @@
+"""Files on disk: unpacked within a limit on the way in, and replaced whole on the way out."""
+
+import gzip
+import io
+import os
+import secrets
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, TextIO, cast
+
+from elba.errors import InputError
+
+MAX_BYTES = 2_000_000_000
+_CHUNK_BYTES = 1 << 16
+
+Progress = Callable[[float], None]  # is told the share of the file that has been read
+
+
+def require_size(size: int, limit: int = MAX_BYTES) -> None:
+    if size > limit:
+        raise InputError(f"it holds more than {limit // 10**6:,} MB unpacked, which is the limit; split it")
+
+
+def read_chunks(path: Path, progress: Progress | None = None) -> Iterator[bytes]:
+    """The bytes of a file, unpacked if it is gzip."""
+    with path.open("rb") as file:
+        size = os.fstat(file.fileno()).st_size if file.seekable() else 0
+        require_size(size)
+        if size and file.peek(2).startswith(b"\x1f\x8b"):
+            file.seek(max(0, size - 4))
+            stated = int.from_bytes(file.read(), "little")
+            file.seek(0)
+            # A file that was cut short ends in noise, which deflate's best ratio mostly gives away.
+            require_size(stated if stated <= 1032 * size else 0)
+        unpacked = 0
+        for chunk in stream_chunks(file):
+            unpacked += len(chunk)
+            if size:
+                require_size(unpacked)
+                if progress:
+                    progress(file.tell() / size)
+            yield chunk
+
+
+def stream_chunks(stream: BinaryIO) -> Iterator[bytes]:
+    """The bytes of a stream as they arrive, unpacked if it is gzip."""
+    source = (
+        stream if isinstance(stream, io.BufferedReader) else io.BufferedReader(cast(io.RawIOBase, stream))
+    )
+    reader = gzip.GzipFile(fileobj=source) if source.peek(2).startswith(b"\x1f\x8b") else source
+    try:
+        yield from iter(lambda: reader.read1(_CHUNK_BYTES), b"")
+    except EOFError:
+        return  # its logger was stopped while writing: what is there counts, like any clipped file
+    except (gzip.BadGzipFile, zlib.error) as error:
+        raise InputError(f"the gzip data is damaged ({error})") from None
+
+
+def open_text(file: BinaryIO, path: Path) -> TextIO:
+    """A UTF-8 writer on `file`, which packs if `path` ends in .gz. It does not translate line ends."""
+    if path.suffix.lower() == ".gz":
+        file = cast(BinaryIO, gzip.GzipFile("", "wb", compresslevel=4, fileobj=file, mtime=0))
+    return io.TextIOWrapper(file, encoding="utf-8", newline="")
+
+
+@contextmanager
+def replacing(path: str | Path) -> Iterator[TextIO]:
+    """A text file that takes the place of `path` once it is whole."""
+    path = Path(path)
+    if path.exists() and not path.is_file():  # a pipe or a terminal cannot be replaced
+        with path.open("wb") as file, open_text(file, path) as text:
+            yield text
+        return
+    target = path.resolve()
+    draft = target.with_name(f".{secrets.token_hex(4)}.part")
+    try:
+        with draft.open("xb") as file, open_text(file, path) as text:
+            yield text
+        draft.replace(target)
+    except OSError as error:
+        if error.filename == str(draft):
+            error.filename = str(path)
+        raise
+    finally:
+        draft.unlink(missing_ok=True)
