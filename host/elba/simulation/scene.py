@@ -1,0 +1,144 @@
+"""A random sensor array, what happens to it, and the labelled recording that comes of it."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from elba.recordings.recording import AIR, EITHER, Recording
+from elba.simulation.air import Air, Exposure, gusts
+from elba.simulation.element import Element, Material, draw_traits
+from elba.simulation.gases import REDUCING
+from elba.simulation.signals import HOUR_S, Floats
+from elba_core.channel import FRESH, MAX_OHMS, NOT_DUE, Channel
+
+GAS = "gas"
+_RECOVERY_S = 180.0  # `either` lasts at least this long after the gas ...
+_RECOVERED = 0.1  # ... and until the response is below this
+
+Range = tuple[float, float]
+
+
+class Scene:
+    """Draws an array from `rng`. A family changes the attributes that it is about, and adds events.
+
+    Every size is the change in ln R of the channel that answers most.
+    """
+
+    def __init__(
+        self,
+        rng: np.random.Generator,
+        channels: tuple[int, int] = (3, 6),
+        rising_share: float = 0.0,
+    ) -> None:
+        self.rng = rng
+        self.now_s = 0.0  # where the next event goes; the recording ends here
+        self.rate_hz = 2.0
+        self.noise = self.draw((0.001, 0.006))
+        self.glitches_per_hour = 0.3
+        self.adc_bits: int | None = None
+        self.jitter = 0.0  # the sigma of ln(time step)
+        self.gaps: list[Range] = []
+        self.staggered = False  # one channel per row, as in a heater cycle
+        self.cold = False
+        self.logs_climate = rng.random() < 0.5
+        wander = self.draw((0.008, 0.032))
+        self.air = Air(rng, rng.uniform(16, 27), rng.uniform(32, 60), wander)
+        count = int(rng.integers(channels[0], channels[1] + 1))
+        self.elements = [
+            self._draw_element("p-type" if i < math.ceil(rising_share * count) else "n-type", wander)
+            for i in range(count)
+        ]
+        self._visible_from: list[float] = []
+
+    def draw(self, bounds: Range) -> float:
+        """A log-uniform value."""
+        return math.exp(self.rng.uniform(math.log(bounds[0]), math.log(bounds[1])))
+
+    def pick(self, gases: Sequence[str] = REDUCING) -> str:
+        return gases[self.rng.integers(len(gases))]
+
+    def wait(self, seconds: Range) -> None:
+        self.now_s += self.rng.uniform(*seconds)
+
+    def expose(
+        self,
+        size: Range,
+        seconds: Range,
+        gas: str | None = None,
+        *,
+        plume: bool = True,
+        ramp_s: float = 0.0,
+        visible_from: float = 0.0,
+    ) -> None:
+        """Gas from now on; `now_s` moves to its end.
+
+        Its rows are `either` until the response has passed the noise and `visible_from`.
+        """
+        gas = gas or self.pick()
+        wanted = self.draw(size)
+        ppm = min(element.ppm_for(gas, wanted) for element in self.elements)
+        start_s = self.now_s
+        self.wait(seconds)
+        turbulence = gusts(self.rng) if plume else None
+        self.air.exposures.append(Exposure(gas, ppm, start_s, self.now_s, ramp_s, turbulence))
+        self._visible_from.append(visible_from)
+
+    def record(self) -> Recording:
+        rng, count = self.rng, len(self.elements)
+        air = self.air.at(self._times())
+        rows = len(air.time_s)
+        traces = [element.advance(air, 0.0 if self.cold else -math.inf) for element in self.elements]
+        ln_ohm, response = (np.column_stack(part) for part in zip(*traces, strict=True))
+        ln_ohm += rng.normal(0, self.noise * rng.uniform(0.7, 1.3, count), (rows, count))
+        glitches = rng.poisson(self.glitches_per_hour * self.now_s / HOUR_S)
+        spikes = rng.uniform(0.08, 0.8, glitches) * rng.choice((-1, 1), glitches)
+        ln_ohm[rng.integers(rows, size=glitches), rng.integers(count, size=glitches)] += spikes
+        ohms = self._digitise(np.exp(ln_ohm)).round().clip(1, MAX_OHMS)
+        status = np.full((rows, count), FRESH, np.uint8)
+        if self.staggered:
+            status[np.arange(rows)[:, None] % count != np.arange(count)] = NOT_DUE
+            ohms[status == NOT_DUE] = np.nan
+        return Recording(
+            channels=tuple(Channel(f"s{i + 1}") for i in range(count)),
+            time_s=air.time_s,
+            ohms=ohms,
+            status=status,
+            temp_c=(air.temp_c + rng.normal(0, 0.02, rows)).round(2) if self.logs_climate else None,
+            rh_pct=(air.rh_pct + rng.normal(0, 0.1, rows)).round(2) if self.logs_climate else None,
+            labels=self._labels(air.time_s, response),
+        )
+
+    def _draw_element(self, material: Material, wander: float) -> Element:
+        traits = draw_traits(self.rng, self.draw((5e3, 5e5)), material)
+        return Element(traits, self.rng.uniform(220, 400), self.rng, wander * self.rng.uniform(0.4, 1.0))
+
+    def _times(self) -> Floats:
+        steps = self.rng.lognormal(-0.5 * self.jitter**2, self.jitter, int(self.now_s * self.rate_hz))
+        time_s: Floats = ((np.cumsum(steps) - steps[0]) / self.rate_hz).round(3)
+        for start_s, end_s in self.gaps:
+            time_s = time_s[(time_s < start_s) | (time_s > end_s)]
+        return time_s
+
+    def _digitise(self, ohms: Floats) -> Floats:
+        """What a divider and an ADC leave of the resistance."""
+        if self.adc_bits is None:
+            return ohms
+        top = 2**self.adc_bits
+        load = ohms[0] * self.rng.uniform(0.3, 1.2, ohms.shape[1])
+        code = (top * load / (ohms + load)).round().clip(1, top - 1)
+        seen: Floats = load * (top - code) / code
+        return seen
+
+    def _labels(self, time_s: Floats, response: Floats) -> NDArray[np.object_]:
+        labels = np.full(len(time_s), AIR, object)
+        labels[np.abs(response).max(axis=1) > _RECOVERED] = EITHER
+        for exposure in self.air.exposures:
+            labels[(time_s > exposure.start_s) & (time_s <= exposure.end_s + _RECOVERY_S)] = EITHER
+        floor = max(self.noise, 4 / 2**self.adc_bits if self.adc_bits else 0)
+        for exposure, visible_from in zip(self.air.exposures, self._visible_from, strict=True):
+            start, end = np.searchsorted(time_s, (exposure.start_s, exposure.end_s), side="right")
+            change = np.abs(response[start:end] - response[start - 1]).max(axis=1)
+            labels[start:end][np.maximum.accumulate(change) >= max(floor, visible_from)] = GAS
+        return labels
