@@ -8,7 +8,7 @@ The trailer holds the protocol's version and the CRC-16 of all that stands befor
 from elba_core.channel import FRESH, NOT_DUE, STATUS_NAMES
 from elba_core.compat import TYPE_CHECKING, const, micropython, ptr8, words
 from elba_core.crc import CRC_START, crc16
-from elba_core.states import NO_CLIMATE, STATE_NAMES
+from elba_core.states import NO_CLIMATE, NO_SCORE, STATE_NAMES
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -56,6 +56,7 @@ class Sample:
         self.level = 0
         self.bouts_per_min = 0
         self.votes = 0
+        self.scores = words(4)
         self.faults = bytearray(channels)
         self.air_differs = False
         self.shown = 0
@@ -148,10 +149,11 @@ def parse_sample(line: Line) -> Sample:
         sample.level, sample.peak = int(fields["level"]), int(fields["peak"])
         sample.bouts_per_min = int(fields["bouts"])
         sample.votes = sum([1 << model for model, vote in enumerate(fields["votes"]) if vote != "-"])
+        for model, word in enumerate(fields["scores"].split(",")):
+            sample.scores[model] = NO_SCORE if word == "-" else int(word)
         sample.air_differs, sample.latched = "differs" in fields, "latched" in fields
         sample.muted_s = int(fields.get("muted", "0"))
-        if "gas" in fields:
-            sample.gas = escape(fields["gas"])
+        sample.gas = escape(fields["gas"]) if "gas" in fields else b""
     except (KeyError, ValueError, IndexError):
         raise LineError("malformed sample") from None
     return sample
@@ -185,6 +187,12 @@ class SampleWriter:
         self._text(b" votes=")
         for model in range(4):
             self._byte(_VOTE_LETTERS[model] if sample.votes >> model & 1 else 45)
+        for model in range(4):
+            self._text(b"," if model else b" scores=")
+            if sample.scores[model] == NO_SCORE:
+                self._text(b"-")
+            else:
+                self._number(b"", sample.scores[model])
         self._text(b" state=")
         self._text(_STATE_WORDS[sample.state])
         if sample.latched:
@@ -222,6 +230,7 @@ class SampleWriter:
             self._number(b".0" if abs(value) % 100 < 10 else b".", abs(value) % 100)
 
     def _number(self, before: bytes, value: int) -> None:
+        """Appends `before`, and a `value` that is not negative."""
         buffer = self.buffer
         at = _copy(buffer, self._end, before, len(before))
         rest = value
