@@ -1,8 +1,9 @@
 """Sets up .venv with what a job needs, then runs the job. Needs nothing but Python 3.11 or newer.
 
-    python3 tools/run.py demo    the firmware meets a leak on a virtual board
-    python3 tools/run.py test    the tests, real MicroPython included
-    python3 tools/run.py lint    style and types
+    python3 tools/run.py demo         the firmware meets a leak on a virtual board
+    python3 tools/run.py test         the tests, real MicroPython included
+    python3 tools/run.py lint         style and types
+    python3 tools/run.py tool NAME    tools/NAME.py, such as bench_device
 
 Further arguments go to the job, as in `demo --plain` or `test tests/core -x`.
 """
@@ -18,10 +19,12 @@ ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 
 # Each job's extras in pyproject.toml, and the module that does it.
+_EVERYTHING = ["bench", "lint", "test"]
 JOBS = {
     "demo": ([], ["elba", "demo"]),
     "test": (["test"], ["pytest", "--numprocesses=auto", "--maxprocesses=8", "--dist=worksteal"]),
-    "lint": (["test", "lint"], ["tools.lint"]),
+    "lint": (_EVERYTHING, ["tools.lint"]),
+    "tool": (_EVERYTHING, []),
 }
 
 
@@ -47,14 +50,15 @@ def set_up(extras: list[str]) -> None:
 
 
 def main(arguments: list[str]) -> int:
-    if not arguments or arguments[0] not in JOBS:
+    if not arguments or arguments[0] not in JOBS or arguments == ["tool"]:
         print(__doc__)
         return 0 if arguments in (["-h"], ["--help"]) else 2
     if sys.version_info < (3, 11):  # noqa: UP036 - nothing has checked it yet
         sys.exit(f"Elba needs Python 3.11 or newer, and this is {sys.version.split()[0]}.")
     extras, module = JOBS[arguments[0]]
+    command = [*module, *arguments[1:]] if module else [f"tools.{arguments[1]}", *arguments[2:]]
     set_up(extras)
-    job = subprocess.Popen([str(python_in(VENV)), "-m", *module, *arguments[1:]], cwd=ROOT)
+    job = subprocess.Popen([str(python_in(VENV)), "-m", *command], cwd=ROOT)
     while True:
         try:
             return job.wait()
