@@ -17,7 +17,7 @@ FAMILIES: dict[str, Callable[[Rng], Scene]] = {}
 
 _LEAD_IN_S = (340.0, 600.0)
 _BETWEEN_S = (260.0, 520.0)
-_PLUME = (0.25, 1.8)
+_PLUME = (0.22, 1.7)
 _PLUME_S = (40.0, 180.0)
 
 
@@ -50,7 +50,7 @@ def walk(rng: Rng) -> Scene:
 @_family
 def whiff(rng: Rng) -> Scene:
     """Weak puffs of 15 to 40 s."""
-    return _plumes(Scene(rng), 6, (0.04, 0.22), (15, 40))
+    return _plumes(Scene(rng), 6, (0.04, 0.2), (15, 40))
 
 
 @_family

@@ -43,7 +43,7 @@ class Scene:
         self.staggered = False  # one channel per row, as in a heater cycle
         self.cold = False
         self.logs_climate = rng.random() < 0.5
-        wander = self.draw((0.008, 0.032))
+        wander = self.draw((0.012, 0.04))
         self.air = Air(rng, rng.uniform(16, 27), rng.uniform(32, 60), wander)
         count = int(rng.integers(channels[0], channels[1] + 1))
         self.elements = [
@@ -57,7 +57,7 @@ class Scene:
         return math.exp(self.rng.uniform(math.log(bounds[0]), math.log(bounds[1])))
 
     def pick(self, gases: Sequence[str] = REDUCING) -> str:
-        return gases[self.rng.integers(len(gases))]
+        return gases[int(self.rng.integers(len(gases)))]
 
     def wait(self, seconds: Range) -> None:
         self.now_s += self.rng.uniform(*seconds)
@@ -100,14 +100,19 @@ class Scene:
         if self.staggered:
             status[np.arange(rows)[:, None] % count != np.arange(count)] = NOT_DUE
             ohms[status == NOT_DUE] = np.nan
+        kept = np.ones(rows, bool)
+        for start_s, end_s in self.gaps:
+            kept &= (air.time_s < start_s) | (air.time_s > end_s)
+        temp_c = (air.temp_c + rng.normal(0, 0.02, rows)).round(2)
+        rh_pct = (air.rh_pct + rng.normal(0, 0.1, rows)).round(2)
         return Recording(
             channels=tuple(Channel(f"s{i + 1}") for i in range(count)),
-            time_s=air.time_s,
-            ohms=ohms,
-            status=status,
-            temp_c=(air.temp_c + rng.normal(0, 0.02, rows)).round(2) if self.logs_climate else None,
-            rh_pct=(air.rh_pct + rng.normal(0, 0.1, rows)).round(2) if self.logs_climate else None,
-            labels=self._labels(air.time_s, response),
+            time_s=air.time_s[kept],
+            ohms=ohms[kept],
+            status=status[kept],
+            temp_c=temp_c[kept] if self.logs_climate else None,
+            rh_pct=rh_pct[kept] if self.logs_climate else None,
+            labels=self._labels(air.time_s, response)[kept],
         )
 
     def _draw_element(self, material: Material, wander: float) -> Element:
@@ -117,8 +122,6 @@ class Scene:
     def _times(self) -> Floats:
         steps = self.rng.lognormal(-0.5 * self.jitter**2, self.jitter, int(self.now_s * self.rate_hz))
         time_s: Floats = ((np.cumsum(steps) - steps[0]) / self.rate_hz).round(3)
-        for start_s, end_s in self.gaps:
-            time_s = time_s[(time_s < start_s) | (time_s > end_s)]
         return time_s
 
     def _digitise(self, ohms: Floats) -> Floats:

@@ -60,4 +60,5 @@ class Wander:
 
     def swing(self, time_s: Floats) -> Floats:
         """The distance from the walk's mean."""
-        return np.sin(time_s[:, None] * self._rad_per_s + self._phase) @ self._amplitude
+        swing: Floats = np.sin(time_s[:, None] * self._rad_per_s + self._phase) @ self._amplitude
+        return swing
