@@ -85,3 +85,12 @@ def replacing(path: str | Path) -> Iterator[TextIO]:
         raise
     finally:
         draft.unlink(missing_ok=True)
+
+
+def whole(chunks: Iterator[bytes], limit: int) -> bytes:
+    """All the bytes, for the formats that cannot be read piece by piece."""
+    data = bytearray()
+    for chunk in chunks:
+        data += chunk
+        require_size(len(data), limit)
+    return bytes(data)

@@ -1,0 +1,30 @@
+"""`elba convert`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from elba.cli.reading import Reading, reads_recordings
+from elba.errors import InputError
+from elba.text import printable
+
+
+@reads_recordings
+def convert(
+    recording: Annotated[Path, typer.Argument(help="Any logger's file, or - for stdin.")],
+    out: Annotated[Path, typer.Option("--out", "-o", help="The .csv or .csv.gz to write.")],
+    *,
+    reading: Reading,
+) -> None:
+    """Write another logger's file in Elba's own format, which then needs no options."""
+    from elba.recordings.writer import write
+
+    if out.exists() and recording.exists() and out.samefile(recording):
+        raise InputError(f"--out would overwrite {recording}, and lose its other columns: give another name")
+    if out.suffix.lower() in (".xlsx", ".xls", ".bmerawdata"):
+        raise InputError(f"--out is written as CSV: name it .csv or .csv.gz, not {out.suffix}")
+    converted = reading.read(recording)
+    write(converted, out)
+    names = ", ".join(channel.name for channel in converted.channels)
+    print(printable(f"Wrote {out}: {len(converted):,} rows of {names}"))

@@ -1,0 +1,137 @@
+"""Bosch's BME688 development kit: .bmerawdata, and the .bmelabelinfo beside it."""
+
+import json
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from elba.errors import InputError
+from elba.recordings.clock import Timeline
+from elba.recordings.files import read_chunks, whole
+from elba.recordings.headings import Heading, choose
+from elba.recordings.options import ReadOptions, items
+from elba.recordings.recording import Recording
+from elba.recordings.source import Oddity, Source
+from elba.recordings.units import Values, to_ohms
+from elba_core.channel import FRESH, INVALID, MAX_CHANNELS, NOT_DUE, Channel
+
+MAX_BOSCH_BYTES = 320_000_000  # the kit starts a new file before this
+_SETTLED_S = 300  # after a sleep
+_UNLABELLED = 0
+
+
+def read(chunks: Iterator[bytes], path: Path | None, options: ReadOptions, source: Source) -> Recording:
+    try:
+        return _read(_parse(whole(chunks, MAX_BOSCH_BYTES), source), _label_names(path), options, source)
+    except InputError:
+        raise
+    except (ValueError, LookupError, TypeError, ArithmeticError, RecursionError, StopIteration) as error:
+        raise InputError(f"it is not a whole .bmerawdata file ({type(error).__name__}: {error})") from None
+
+
+def _parse(data: bytes, source: Source) -> Any:
+    text = data.decode("utf-8-sig", "replace")
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError:  # the kit lost power before it closed its brackets
+        source.counts[Oddity.CLIPPED] += 1
+        return json.loads(text[: text.rindex("]") + 1] + "]}}")
+
+
+def _label_names(path: Path | None) -> dict[int, str]:
+    beside = path and path.with_name(path.name.removesuffix(".gz")).with_suffix(".bmelabelinfo")
+    if not beside or beside == path or not beside.is_file():
+        return {}
+    try:
+        entries = json.loads(whole(read_chunks(beside), MAX_BOSCH_BYTES))["labelInformation"]
+        return {int(entry["labelTag"]): str(entry["labelName"]) for entry in entries}
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        raise InputError(f"its label file {beside.name} cannot be read ({error})") from None
+
+
+def _read(document: Any, label_names: dict[int, str], options: ReadOptions, source: Source) -> Recording:
+    if "labelInformation" in document:
+        raise InputError("this is the label file: give the .bmerawdata beside it")
+    body = document["rawDataBody"]
+    keys = [column["key"] for column in body["dataColumns"]]
+    data = np.array(body.pop("dataBlock"), dtype=np.float64).reshape(-1, len(keys))
+    sensor = _sensor(data[:, keys.index("sensor_index")], options.sensor)
+    column = dict(zip(keys, data[data[:, keys.index("sensor_index")] == sensor].T, strict=True))
+    steps = column["heater_profile_step_index"].astype(int)
+    if steps.min() < 0 or steps.max() >= MAX_CHANNELS:
+        raise InputError(f"its heater steps are not between 0 and {MAX_CHANNELS - 1}")
+    time_s = Timeline(source).steady(column["timestamp_since_poweron"] / 1000)
+
+    ohms, status = to_ohms(column["resistance_gassensor"], "ohm", None)
+    status[column["error_code"] != 0] = INVALID
+    scan_s, scans, sleeps = _cycle(document["configBody"], sensor)
+    if sleeps:
+        status[(status == FRESH) & _settling(time_s, steps, scan_s, scans)] = NOT_DUE
+
+    period_ms = round(1000 * scan_s * (scans + sleeps if sleeps else 1))
+    present = np.unique(steps).tolist()
+    headings = [Heading(f"step{step}") for step in present]
+    chosen = choose(items(options.channels) or ["*"], headings, "--channels")
+    due = steps[:, None] == np.array([present[index] for index, _ in chosen])
+    used = due.any(axis=1)
+    source.counts[Oddity.INVALID] += int((status[used] == INVALID).sum())
+    source.counts[Oddity.SETTLING] += int((status[used] == NOT_DUE).sum())
+    source.kind = f"Bosch development kit, sensor {sensor}"
+    source.columns = [(headings[index].text, "ohm") for index, _ in chosen]
+    source.extras = {"temperature": "Temperature", "humidity": "Relative Humidity", "label": "Label Tag"}
+    source.time = "Time Since PowerOn, in ms"
+    source.steps_s.clear()  # a scan's steps are uneven by design, so gaps are counted between scans
+    Timeline(source).steady(time_s[steps == present[0]])
+    if unix_s := column["real_time_clock"][0]:
+        source.start = f"{datetime.fromtimestamp(unix_s, UTC):%Y-%m-%d %H:%M:%S} UTC"
+
+    tags = column["label_tag"].astype(int).tolist()
+    labels = {tag: "" if tag == _UNLABELLED else label_names.get(tag, f"label {tag}") for tag in set(tags)}
+    return Recording(
+        tuple(Channel(name, "BME688", present[index], period_ms=period_ms) for index, name in chosen),
+        time_s,
+        np.where(due & (status == FRESH)[:, None], ohms[:, None], np.nan),
+        np.where(due, status[:, None], NOT_DUE).astype(np.uint8),
+        _settled_only(column["temperature"], status),
+        _settled_only(column["relative_humidity"], status),
+        np.array([labels[tag] for tag in tags], dtype=object),
+        source=source,
+    )
+
+
+def _sensor(indices: Values, wanted: int | None) -> int:
+    present = np.unique(indices).astype(int).tolist()
+    if not present:
+        raise InputError("it has no rows of data")
+    if wanted in present or (wanted is None and len(present) == 1):
+        return int(present[0] if wanted is None else wanted)
+    raise InputError(f"it holds the sensors {', '.join(map(str, present))}: choose one with --sensor")
+
+
+def _cycle(config: Any, sensor: int) -> tuple[float, int, int]:
+    """How long one scan takes, how many follow each other, and how many are then slept through."""
+    setting = next(each for each in config["sensorConfigurations"] if each["sensorIndex"] == sensor)
+    heater = next(each for each in config["heaterProfiles"] if each["id"] == setting["heaterProfile"])
+    duty = next(each for each in config["dutyCycleProfiles"] if each["id"] == setting["dutyCycleProfile"])
+    scan_s = heater["timeBase"] * sum(length for _, length in heater["temperatureTimeVectors"]) / 1000
+    return scan_s, int(duty["numberScanningCycles"]), int(duty["numberSleepingCycles"])
+
+
+def _settling(time_s: Values, steps: NDArray[np.int_], scan_s: float, scans: int) -> NDArray[np.bool_]:
+    """The readings that are still climbing after a sleep.
+
+    Each scan reads well above the one before it, so only the last of a burst compares with the next burst's.
+    """
+    rows = np.arange(len(steps))
+    woke = np.maximum.accumulate(np.where(np.diff(time_s, prepend=-np.inf) > scan_s, rows, 0))
+    scan = np.cumsum(np.diff(steps, prepend=steps[0]) <= 0)
+    return np.asarray((scan - scan[woke] < scans - 1) & (time_s - time_s[woke] < _SETTLED_S))
+
+
+def _settled_only(climate: Values, status: NDArray[np.uint8]) -> Values:
+    """The chip warms itself through a burst, so its climate too compares only from one last scan to the next."""
+    return np.where(status == FRESH, climate, np.nan)

@@ -1,0 +1,140 @@
+"""What a column's heading says about it, and the columns that an option names."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from enum import Enum, auto
+from fnmatch import fnmatchcase
+
+from elba.errors import InputError
+from elba.recordings import native
+from elba.recordings.options import SECONDS_PER, UNITS
+from elba.recordings.units import OHMS_PER, unit_named
+
+_LISTED = 45  # columns in a message
+
+
+class Role(Enum):
+    TIME = auto()
+    TEMP = auto()
+    RH = auto()
+    LABEL = auto()
+    REFERENCE = auto()  # a gas reading, but from no MOX sensor
+    OTHER = auto()
+    UNKNOWN = auto()  # perhaps a gas sensor
+
+
+# The first role that one of a heading's words fits. Numbers are words of their own.
+_ROLE_WORDS = [
+    (role, re.compile(words))
+    for role, words in (
+        (
+            Role.OTHER,
+            "sigma|std|stdev|fault|error|status|valid|accuracy|heater|cpu|dew|dewpoint|abs|absolute|ah",
+        ),
+        (Role.TIME, "time|timestamp|datetime|date|ts|millis|micros|elapsed|uptime|epoch|unix|unixtime|zeit"),
+        (Role.TEMP, "temp|tmp|temperatur[ae]?"),
+        (Role.RH, "rh|hum|humid|humidity|humi|feuchte|luftfeuchtigkeit"),
+        (Role.LABEL, "label"),
+        (Role.REFERENCE, "gt|ref|reference|analy[sz]er|pid|fid|ndir|scd|mhz|truth|true|target|setpoint|dose"),
+        (
+            Role.OTHER,
+            "pres|press|pressure|alt|altitude|wind|wdir|wspd|flow|battery|batt?|vbat|vcc|supply|load|rl|rssi|lux"
+            "|light|lat|latitude|lon|longitude|pm|door|valve|pump|fan|class|id|idx|index|seq|sequence|serial"
+            "|counter|number|row|step|cycle|trial|unnamed|iaq|aqi",
+        ),
+    )
+]
+_COUNTERS = ("#", "n", "i", "no", "nr", "count", "sample", "samples")
+_BRACKETED = re.compile(r"(.*?)[ _]?[(\[]([^()\[\]]*)[)\]]")
+_SUFFIXED = re.compile(r"(.*)[ _/-](\S+)")
+
+
+class Heading:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.name, self.unit = _split_unit(text)
+        self.key = key(text)
+        plain = unicodedata.normalize("NFKC", self.name)
+        self.words = re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain).casefold())
+        self.is_own_time = self.key == native.TIME
+        self.is_own_channel = self.key.endswith(native.OHM) and text.casefold().endswith(native.OHM)
+        self.role = self._role()
+
+    def _role(self) -> Role:
+        if self.is_own_channel:
+            return Role.UNKNOWN
+        letters = [word for word in self.words if not word.isdigit()]
+        if (self.unit in SECONDS_PER and letters in ([], ["t"], [self.name.casefold()])) or self.text == "t":
+            return Role.TIME
+        if self.unit not in UNITS and letters in (["t"], ["h"]):
+            return Role.TEMP if letters == ["t"] else Role.RH
+        for role, pattern in _ROLE_WORDS:
+            if any(map(pattern.fullmatch, letters)) and not (role is Role.OTHER and self._is_step()):
+                return role
+        if self.text.casefold().rstrip(".") in _COUNTERS or self.unit not in (None, *UNITS):
+            return Role.OTHER
+        spelled = "_".join(self.words)
+        if re.search(r"(^|_)r_[0o]$|^ro$", spelled):
+            return Role.OTHER
+        is_co2 = re.search(r"(^|_)co_2($|_)", spelled) and self.unit not in OHMS_PER
+        return Role.REFERENCE if is_co2 else Role.UNKNOWN
+
+    def _is_step(self) -> bool:
+        """Whether this is the resistance at one step of a heater's cycle."""
+        return self.unit in OHMS_PER and "step" in self.words
+
+
+def key(text: str) -> str:
+    """`text` as a name that case, spacing and brackets do not change."""
+    return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).casefold()))
+
+
+def _split_unit(text: str) -> tuple[str, str | None]:
+    if text.endswith(native.OHM.upper()):  # a spreadsheet's doing
+        text = text.lower()
+    if match := _BRACKETED.fullmatch(text):
+        if unit := unit_named(match[2]):
+            return _split_unit(match[1])[0] or text, unit
+        name, unit = _split_unit(match[1])
+        return (name if unit else text), unit
+    match = _SUFFIXED.fullmatch(text)
+    if match and (unit := unit_named(match[2])):
+        # Sensors are often lettered, so a last letter is a unit only after the name of its quantity.
+        lettered = len(match[2]) == 1 and match[2].isascii() and match[2].isalpha() and unit != "volt"
+        if not lettered or re.search(r"(?i)time|elapsed|te?mp|^t$", match[1]):
+            return match[1].strip() or text, unit
+    return text, unit_named(text) if len(text) > 1 else None
+
+
+def listing(headings: Sequence[Heading]) -> str:
+    shown = [f"{index + 1} '{heading.text[:40]}'" for index, heading in enumerate(headings[:_LISTED])]
+    return ", ".join(shown) + (f" and {len(headings) - _LISTED} more" if len(headings) > _LISTED else "")
+
+
+def choose(wanted: Sequence[str], headings: Sequence[Heading], option: str) -> list[tuple[int, str]]:
+    """The columns that an option names, each with the name that it is to go by."""
+    chosen = []
+    for entry in wanted:
+        found, new_name = _find(entry, headings), ""
+        if not found and "=" in entry:
+            new_name, _, old_name = entry.partition("=")
+            found = _find(old_name.strip(), headings)
+        if not found:
+            raise InputError(f"{option}: there is no column '{entry}'. The columns are {listing(headings)}")
+        chosen += [(index, new_name.strip() or headings[index].name) for index in found]
+    return chosen
+
+
+def _find(entry: str, headings: Sequence[Heading]) -> list[int]:
+    span = re.fullmatch(r"(\d{1,4})(?:-(\d{1,4}))?", entry)
+    first, last = (int(span[1]), int(span[2] or span[1])) if span else (0, 0)
+    for found in (
+        [index for index, heading in enumerate(headings) if entry == heading.text],
+        list(range(first - 1, last)) if first >= 1 and last <= len(headings) else [],
+        [i for i, heading in enumerate(headings) if fnmatchcase(heading.text.casefold(), entry.casefold())],
+        [i for i, heading in enumerate(headings) if key(entry) in (heading.key, key(heading.name))],
+    ):
+        if found:
+            return found
+    return []

@@ -1,0 +1,99 @@
+"""Numbers as loggers and spreadsheets spell them."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from elba.errors import InputError
+from elba.recordings.options import ReadOptions, items
+
+UNIT_PATTERN = r"(?:[^\W\d]|[%°\ufffd])(?:[^\W\d]|[%°/.^]|(?<=m)3){0,9}"
+_NUMBER = re.compile(rf"([-+]?)((?:\d|[.,]\d)[\d.,' ]{{0,40}}?)([eE][-+]?\d+)? ?({UNIT_PATTERN})?")
+_GROUPED = re.compile(r"[1-9]\d{0,2}([.,' ])\d{3}(?:\1\d{3})*")
+_NO_VALUE = re.compile(r"(?i)[-+]?(?:nan|inf|infinity)|n/?a|null|none|ovf|unknown|unavailable|#[\w/]+[!?]?|-")
+
+
+def _match(cell: str) -> re.Match[str] | None:
+    return _NUMBER.fullmatch(unicodedata.normalize("NFKC", cell).strip().replace("\u2212", "-"))
+
+
+def is_number(cell: str) -> bool:
+    return _match(cell) is not None
+
+
+def is_no_value(cell: str) -> bool:
+    """Whether `cell` is one of the words that programs print in place of a number."""
+    return _NO_VALUE.fullmatch(cell.strip()) is not None
+
+
+def mostly_numbers(cells: Iterable[str]) -> bool:
+    filled = [cell for cell in cells if cell.strip() and not is_no_value(cell)]
+    return 2 * sum(map(is_number, filled)) > len(filled)
+
+
+def unit_beside(cells: Iterable[str]) -> str:
+    """The unit that most of these numbers are followed by, as in "0.04 ppm"."""
+    units = Counter(match[4] or "" for cell in cells if (match := _match(cell)))
+    return units.most_common(1)[0][0] if units else ""
+
+
+class Numbers:
+    """Reads one table's numbers. What 1,234 means is settled by the cells that can be read only one way."""
+
+    def __init__(self, head: Iterable[Sequence[str]], options: ReadOptions) -> None:
+        marks = Counter(_evident_mark(match[2]) for row in head for cell in row if (match := _match(cell)))
+        evident = max(".,", key=marks.__getitem__) if marks["."] or marks[","] else ""
+        self._mark = {"point": ".", "comma": ",", None: evident}[options.decimal]
+        self._missing = [self.value(cell) for cell in items(options.missing)]
+
+    def column(self, cells: Sequence[str], unit: str = "", with_missing: bool = True) -> NDArray[np.float64]:
+        """The cells' values; NaN for a cell that is empty, missing, infinite or not a number in `unit`."""
+        values = None if unit else self._plain(cells)
+        if values is None:
+            known = {cell: self.value(cell, unit) for cell in dict.fromkeys(cells)}
+            values = np.array([known[cell] for cell in cells], dtype=np.float64)
+        values[np.isinf(values)] = np.nan
+        for missing in self._missing if with_missing else ():
+            values[values == missing] = np.nan
+        return values
+
+    def _plain(self, cells: Sequence[str]) -> NDArray[np.float64] | None:
+        if self._mark == ",":
+            if "." in "".join(cells):
+                return None
+            cells = [cell.replace(",", ".") for cell in cells]
+        try:
+            return np.array([float(cell) if cell else math.nan for cell in cells], dtype=np.float64)
+        except ValueError:
+            return None
+
+    def value(self, cell: str, unit: str = "") -> float:
+        match = _match(cell)
+        if match is None or (match[4] or "") != unit:
+            return math.nan
+        sign, digits, exponent, _ = match.groups("")
+        mark = _evident_mark(digits) or self._mark
+        if not mark and "," in digits:
+            raise InputError(f"'{cell}' can be read two ways: give --decimal comma or --decimal point")
+        whole, _, fraction = digits.partition(mark or ".")
+        if _GROUPED.fullmatch(whole):
+            whole = re.sub(r"\D", "", whole)
+        try:
+            return float(f"{sign}{whole}.{fraction}{exponent}")
+        except ValueError:
+            return math.nan
+
+
+def _evident_mark(digits: str) -> str:
+    """The decimal mark that these digits imply, if they can be read only one way."""
+    marks = [mark for mark in digits if mark in ".,"]
+    if len(set(marks)) == 2:
+        return marks[-1]
+    if not _GROUPED.fullmatch(digits):
+        return marks[0] if len(marks) == 1 else ""
+    return {".": ",", ",": "."}[marks[0]] if len(marks) > 1 else ""

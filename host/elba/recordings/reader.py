@@ -1,0 +1,53 @@
+"""The one reader: any logger's file, as a Recording."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, BinaryIO, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from elba.errors import InputError
+from elba.recordings.files import Progress
+from elba.recordings.formats import naming, open_blocks
+from elba.recordings.options import OptionValues, ReadOptions
+from elba.recordings.recording import Recording
+
+
+def read(
+    file: str | Path | BinaryIO, *, progress: Progress | None = None, **options: Unpack[OptionValues]
+) -> Recording:
+    """Reads a whole recording. Raises InputError, with the option to give where there is a choice."""
+    blocks = list(read_blocks(file, progress=progress, **options))
+    starts = np.cumsum([0, *map(len, blocks)]).tolist()
+
+    def joined(field: str) -> NDArray[Any] | None:
+        arrays = [getattr(block, field) for block in blocks]
+        return None if arrays[0] is None else np.concatenate(arrays)
+
+    fields = ("time_s", "ohms", "status", "temp_c", "rh_pct", "labels", "seq")
+    arrays: dict[str, Any] = {field: joined(field) for field in fields}
+    commands = tuple(
+        replace(command, row=start + command.row)
+        for start, block in zip(starts, blocks, strict=False)
+        for command in block.commands
+    )
+    return replace(blocks[0], commands=commands, **arrays)
+
+
+def read_blocks(
+    file: str | Path | BinaryIO, *, progress: Progress | None = None, **options: Unpack[OptionValues]
+) -> Iterator[Recording]:
+    """Yields the rows as they arrive, in constant memory: one at a time from a slow pipe.
+
+    Every block has the same channels, and its commands count rows from its own start.
+    """
+    checked = ReadOptions(**options)
+    with naming(file):
+        empty = True
+        for block in open_blocks(file, checked, progress):
+            empty = False
+            yield block
+        if empty:
+            raise InputError("it has no rows of data")

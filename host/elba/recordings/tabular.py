@@ -1,0 +1,172 @@
+"""Turns a table's rows into blocks of a recording."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from elba.errors import InputError
+from elba.recordings import native
+from elba.recordings.clock import Clock, Timeline
+from elba.recordings.columns import Input, find_extra, find_inputs, unclear
+from elba.recordings.headings import Heading, Role, key
+from elba.recordings.numbers import is_no_value, unit_beside
+from elba.recordings.options import ReadOptions
+from elba.recordings.recording import AIR, EITHER, Command, Recording
+from elba.recordings.source import Oddity, Source
+from elba.recordings.table import DAMAGED, Row, Table, cell_text, in_blocks
+from elba.recordings.units import Values, to_celsius, to_ohms, unit_named
+from elba_core.channel import FRESH, INVALID, NOT_DUE, OPEN, STATUS_NAMES
+
+# Outside these stand the sentinels of failed climate sensors, such as -127 and -200.
+_TEMP_RANGE_C = (-60, 150)
+_RH_RANGE_PCT = (0, 105)
+_FAULTS = {name: status for status, name in enumerate(STATUS_NAMES) if status >= OPEN}
+
+Columns = Sequence[Sequence[str]]
+
+
+def table_blocks(table: Table, options: ReadOptions, source: Source) -> Iterator[Recording]:
+    layout = _Layout(table, options, source)
+    blocks = in_blocks(table.all_rows()[::-1]) if layout.clock.newest_first else table.blocks
+    if layout.clock.newest_first:
+        source.time += ", newest first in the file"
+        source.start = ""
+    for rows in blocks:
+        if rows := layout.without_footers(rows):
+            yield layout.convert(rows)
+
+
+class _Layout:
+    """Which column is what, and the state that one block leaves to the next."""
+
+    def __init__(self, table: Table, options: ReadOptions, source: Source) -> None:
+        self._table, self._source = table, source
+        self._timeline = Timeline(source)
+        self._headings = headings = [Heading(name) for name in table.names]
+        problems, timing = [], []
+        try:
+            self.clock = Clock(table, headings, options, source)
+            timing = self.clock.columns
+        except InputError as error:
+            problems.append(str(error))
+        try:
+            self._inputs = inputs = find_inputs(table, headings, timing, options)
+        except InputError as error:
+            problems.append(str(error))
+        if problems:
+            raise unclear(problems, headings)
+        self._temp = find_extra(Role.TEMP, options.temp, "--temp", headings, inputs)
+        self._rh = find_extra(Role.RH, options.rh, "--rh", headings, inputs)
+        self._label = find_extra(Role.LABEL, options.label_column, "--label-column", headings, inputs)
+        self._beside = {i: unit_beside(table.sample(i)) for i in (self._temp, self._rh) if i is not None}
+
+        source.native = all(headings[each.column].is_own_channel for each in inputs) and (
+            [headings[column].is_own_time for column in timing] == [True]
+        )
+        own = {heading.key: index for index, heading in enumerate(headings) if source.native}
+        self._seq, self._note = own.get(native.SEQ), own.get(native.NOTE)
+        self._faults = [own.get(key(headings[each.column].name + native.FAULT)) for each in inputs]
+        self._last_seq = -1
+        self._describe_channels()
+        self._report()
+
+    def _describe_channels(self) -> None:
+        if self._note is not None and self._table.head and (cell := self._table.head[0][self._note]):
+            described = {channel.name: channel for channel in native.decode_note(cell, 0)[0]}
+            for each in self._inputs:
+                each.channel = described.get(each.channel.name, each.channel)
+
+    def _report(self) -> None:
+        names, source = self._table.names, self._source
+        extras = {"temperature": self._temp, "humidity": self._rh, "label": self._label}
+        source.columns = [(names[each.column], each.unit) for each in self._inputs]
+        source.extras = {role: names[column] for role, column in extras.items() if column is not None}
+        used = {*self.clock.columns, *extras.values(), self._seq, self._note, *self._faults}
+        used.update(each.column for each in self._inputs)
+        source.unused = [name for column, name in enumerate(names) if column not in used]
+
+    def without_footers(self, rows: list[Row]) -> list[Row]:
+        """Drops the rows that have a word, such as "Mean", in place of their time."""
+        if not self.clock.columns:
+            return rows
+        at = self.clock.columns[0]
+        kept = [row for row in rows if not row[at].rstrip(":").isalpha() or is_no_value(row[at])]
+        self._source.counts[Oddity.SKIPPED] += len(rows) - len(kept)
+        return kept
+
+    def convert(self, rows: list[Row]) -> Recording:
+        columns = list(zip(*rows, strict=True))
+        times = self.clock.seconds(columns)
+        ohms = np.empty((len(rows), len(self._inputs)))
+        status = np.empty(ohms.shape, dtype=np.uint8)
+        for index, each in enumerate(self._inputs):
+            ohms[:, index], status[:, index] = self._readings(each, self._faults[index], columns)
+        counts = self._source.counts
+        timed = ~np.isnan(times)
+        counts[Oddity.INVALID] += int((status[timed] >= OPEN).sum())
+        if self._note is None:  # with its channels described, an empty cell is nothing odd
+            counts[Oddity.EMPTY] += int((status[timed] == NOT_DUE).sum())
+        status[~timed] = INVALID
+        ohms[status != FRESH] = np.nan
+        return Recording(
+            tuple(each.channel for each in self._inputs),
+            self._timeline.steady(times),
+            ohms,
+            status,
+            self._climate(self._temp, columns, _TEMP_RANGE_C),
+            self._climate(self._rh, columns, _RH_RANGE_PCT),
+            None if self._label is None else np.array(list(map(_label, columns[self._label])), dtype=object),
+            self._commands(columns),
+            self._sequence(columns),
+            self._source,
+        )
+
+    def _readings(
+        self, each: Input, faults: int | None, columns: Columns
+    ) -> tuple[Values, NDArray[np.uint8]]:
+        cells = columns[each.column]
+        values = self._table.numbers.column(cells, each.beside)
+        ohms, status = to_ohms(values, each.unit, each.circuit)
+        status[[row for row in np.flatnonzero(np.isnan(values)).tolist() if not cells[row].strip()]] = NOT_DUE
+        if faults is not None and any(columns[faults]):
+            for row, cell in enumerate(columns[faults]):
+                status[row] = _FAULTS.get(cell.strip().casefold(), status[row])
+        return ohms, status
+
+    def _climate(self, column: int | None, columns: Columns, limits: tuple[int, int]) -> Values | None:
+        if column is None:
+            return None
+        beside = self._beside[column]
+        values = self._table.numbers.column(columns[column], beside)
+        if column == self._temp:
+            values = to_celsius(values, unit_named(beside) or self._headings[column].unit)
+        if self._note is None:  # a device's values stay as its detector had them
+            values[(values < limits[0]) | (values > limits[1])] = np.nan
+        return values
+
+    def _commands(self, columns: Columns) -> tuple[Command, ...]:
+        if self._note is None:
+            return ()
+        notes = [(row, cell) for row, cell in enumerate(columns[self._note]) if cell and cell != DAMAGED]
+        return tuple(command for row, cell in notes for command in native.decode_note(cell, row)[1])
+
+    def _sequence(self, columns: Columns) -> NDArray[np.int64] | None:
+        if self._seq is None:
+            return None
+        values = self._table.numbers.column(columns[self._seq], with_missing=False)
+        seq = np.where((values >= 0) & (values < 2**53), values, -1).astype(np.int64)
+        if self._note is not None:
+            before = np.concatenate([[self._last_seq], seq[:-1]])
+            self._source.counts[Oddity.LOST] += int(np.maximum(seq - before - 1, 0)[before >= 0].sum())
+        self._last_seq = int(seq[-1])
+        return seq
+
+
+@lru_cache(maxsize=1024)
+def _label(cell: str) -> str:
+    label = cell_text(cell)
+    word = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+    return word if word in (AIR, EITHER) else label
