@@ -89,7 +89,7 @@ class Document:
             raise DocumentError(f"made for other sensors: {_list(self.channels)}, not {_list(channels)}")
 
 
-def decode(text: str, kind: str) -> Document:
+def decode(text: "str | bytes", kind: str) -> Document:
     """The document of this `kind` in `text`. Raises DocumentError with the cause."""
     try:
         raw = json.loads(text)
