@@ -1,0 +1,41 @@
+"""A detection as CSV: one row for each row of the recording."""
+
+from collections.abc import Callable
+from typing import Any, TextIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from elba.detection.replay import Detection
+from elba_core.states import MODEL_NAMES
+
+COLUMNS = (
+    "time_s",
+    "state",
+    "level",
+    "bouts_per_min",
+    *(f"{model}_{what}" for model in MODEL_NAMES for what in ("score", "vote")),
+)
+
+
+def write_header(file: TextIO) -> None:
+    file.write(",".join(COLUMNS) + "\n")
+
+
+def write_rows(file: TextIO, detection: Detection) -> None:
+    columns = [
+        map(repr, detection.time_s.tolist()),
+        detection.state.tolist(),
+        _cells(detection.level, str),
+        _cells(detection.bouts_per_min, str),
+    ]
+    for scores, votes in zip(detection.scores.T, detection.votes.T, strict=True):
+        columns += [_cells(scores, lambda s: f"{s:.3f}" if s == s else ""), _cells(votes.astype(int), str)]
+    file.writelines(",".join(row) + "\n" for row in zip(*columns, strict=True))
+
+
+def _cells(values: NDArray[Any], spell: Callable[[Any], str]) -> list[str]:
+    """Spells each distinct value once, as a fixed-point column has few."""
+    distinct, where = np.unique(values, return_inverse=True)
+    cells: list[str] = np.array([spell(value) for value in distinct.tolist()], dtype=object)[where].tolist()
+    return cells
