@@ -1,0 +1,1 @@
+"""One chip each. A board loads only its own."""

@@ -1,0 +1,1 @@
+"""From pins and chips to one sample a period: schedule, heaters and ohms."""

@@ -1,0 +1,32 @@
+"""The ESP32's own converter, with the factory's calibration, and oversampled."""
+
+from machine import ADC, Pin
+
+from elba_core.compat import TYPE_CHECKING
+from elba_device.sensing.analog import Converter
+from elba_device.sensing.schedule import ROUND_DONE
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from elba_device.sensing.readings import Readings
+
+
+class Driver(Converter):
+    """One reading comes in steps of 1 mV, under several of noise. The mean of 64 is eight times quieter."""
+
+    def __init__(self, spec: "dict[str, Any]", bus: object, readings: "Readings") -> None:
+        super().__init__(spec, readings)
+        self._oversampling: int = spec["oversampling"]
+        self._adcs = [ADC(Pin(each.pin), atten=ADC.ATTN_11DB) for each in self._inputs]
+
+    def run(self) -> "Iterator[int]":
+        while True:
+            for index in range(len(self._adcs)):
+                adc = self._adcs[index]
+                total_uv = 0
+                for _ in range(self._oversampling):
+                    total_uv += adc.read_uv()
+                self._inputs[index].take(total_uv // self._oversampling)
+            yield ROUND_DONE

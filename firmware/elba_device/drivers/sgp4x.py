@@ -1,0 +1,94 @@
+"""Sensirion SGP40 (VOC) and SGP41 (VOC and NOx).
+
+Their ticks follow the logarithm of a resistance that the chip does not tell. We report
+16 * 2 ** (ticks / 2048) ohms, which puts the whole working range between 1 and 10**9.
+"""
+
+import time
+
+from elba_core.channel import RAILED
+from elba_core.compat import TYPE_CHECKING, const
+from elba_device.drivers.sensirion import word
+from elba_device.sensing.schedule import ROUND_DONE, BadReply, Part
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from machine import SoftI2C
+
+    from elba_device.sensing.readings import Readings
+
+# The chip's own humidity correction is left off: the detector makes one, and would make it twice.
+_UNCORRECTED = b"\x80\x00\xa2\x66\x66\x93"
+_MEASURE_VOC = b"\x26\x0f" + _UNCORRECTED
+_MEASURE_BOTH = b"\x26\x19" + _UNCORRECTED
+_CONDITION = b"\x26\x12" + _UNCORRECTED
+_SELF_TEST = b"\x28\x0e"
+_HEATER_OFF = b"\x36\x15"
+
+_MEASURE_MS = const(50)
+_SELF_TEST_MS = const(320)
+_SETTLE_MS = const(8000)  # a round later conditioning has ended; over 10 s of it harms the NOx pixel
+_SGP40_PASSED = const(0xD400)
+_SGP41_FAILED = const(0x000F)
+_MAX_TICKS = const(53_000)  # 10**9 ohms
+_COLD_AFTER = const(2)  # rounds lost; a single one is noise on the bus, not a chip without power
+
+
+class Driver(Part):
+    def __init__(self, spec: "dict[str, Any]", bus: "SoftI2C", readings: "Readings") -> None:
+        super().__init__(spec)
+        self._bus = bus
+        self._readings = readings
+        self._channels: list[int] = spec["channels"]
+        self._has_nox = len(self._channels) == 2
+        self._lost = _COLD_AFTER
+
+    def run(self) -> "Iterator[int]":
+        if self._lost >= _COLD_AFTER:
+            yield from self._heat_up()
+        reply = bytearray(3 * len(self._channels))
+        while True:
+            self._bus.writeto(self._address, _MEASURE_BOTH if self._has_nox else _MEASURE_VOC)
+            yield _MEASURE_MS
+            self._bus.readfrom_into(self._address, reply)
+            for index, channel in enumerate(self._channels):
+                ticks = word(reply, index)
+                if 0 < ticks <= _MAX_TICKS:
+                    self._readings.put(channel, round(16 * 2 ** (ticks / 2048)))
+                else:
+                    self._readings.status[channel] = RAILED
+            self._lost = 0
+            yield ROUND_DONE
+
+    def _heat_up(self) -> "Iterator[int]":
+        reply = bytearray(3)
+        self._bus.writeto(self._address, _HEATER_OFF)
+        yield 1
+        self._bus.writeto(self._address, _SELF_TEST)
+        yield _SELF_TEST_MS
+        self._bus.readfrom_into(self._address, reply)
+        verdict = word(reply, 0)
+        if verdict & _SGP41_FAILED if self._has_nox else verdict != _SGP40_PASSED:
+            raise BadReply("failed its self-test")
+        began_ms = time.ticks_ms()
+        while time.ticks_diff(time.ticks_ms(), began_ms) < _SETTLE_MS:
+            self._bus.writeto(self._address, _CONDITION if self._has_nox else _MEASURE_VOC)
+            yield _MEASURE_MS
+            self._bus.readfrom_into(self._address, reply)
+            yield ROUND_DONE
+
+    def fail(self, status: int) -> None:
+        self._lost = min(self._lost + 1, _COLD_AFTER)
+        self._readings.mark(self._channels, status)
+
+    def stop(self) -> None:
+        # While it works on a command, the chip does not answer to its address.
+        for _ in range(_SELF_TEST_MS // _MEASURE_MS + 1):
+            try:
+                self._bus.writeto(self._address, _HEATER_OFF)
+                return
+            except OSError:
+                time.sleep_ms(_MEASURE_MS)
+        self._bus.writeto(self._address, _HEATER_OFF)

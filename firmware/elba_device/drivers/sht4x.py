@@ -1,0 +1,37 @@
+"""Sensirion SHT40, SHT41 and SHT45: temperature and humidity."""
+
+from elba_core.compat import TYPE_CHECKING, const
+from elba_device.drivers.sensirion import word
+from elba_device.sensing.schedule import ROUND_DONE, Part
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from machine import SoftI2C
+
+    from elba_device.sensing.readings import Readings
+
+_MEASURE = b"\xfd"  # at the highest repeatability
+_MEASURE_MS = const(10)
+
+
+class Driver(Part):
+    def __init__(self, spec: "dict[str, Any]", bus: "SoftI2C", readings: "Readings") -> None:
+        super().__init__(spec)
+        self._bus = bus
+        self._readings = readings
+
+    def run(self) -> "Iterator[int]":
+        reply = bytearray(6)
+        while True:
+            self._bus.writeto(self._address, _MEASURE)
+            yield _MEASURE_MS
+            self._bus.readfrom_into(self._address, reply)
+            # 175 C and 125 % over 2**16, reduced so that the products stay small integers.
+            temp_centi_c = (word(reply, 0) * 4375 >> 14) - 4500
+            self._readings.put_climate(temp_centi_c, (word(reply, 1) * 3125 >> 14) - 600)
+            yield ROUND_DONE
+
+    def fail(self, status: int) -> None:
+        self._readings.lose_climate()

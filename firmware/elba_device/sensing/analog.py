@@ -1,0 +1,145 @@
+"""What hangs on a converter's inputs: sensing elements, the sensors' supply and the battery."""
+
+from elba_core.channel import FRESH, INVALID, NOT_DUE, OPEN, SILENT
+from elba_core.compat import TYPE_CHECKING, const
+from elba_device.sensing.ohms import ONE_Q16, Circuit, scale
+from elba_device.sensing.schedule import Part
+
+if TYPE_CHECKING:
+    from typing import Any
+
+    from elba_device.sensing.heater import Heater
+    from elba_device.sensing.readings import Readings
+
+_ABSENT_UV = const(1_000_000)  # a rail this low is a loose wire, or a battery that is not fitted
+
+
+class Input:
+    def __init__(self, spec: "dict[str, Any]", readings: "Readings") -> None:
+        self.pin: int = spec["pin"]
+        self.heater: Heater | None = None
+        self._readings = readings
+
+    def take(self, pin_uv: int) -> None:
+        raise NotImplementedError
+
+    def fail(self, status: int) -> None:
+        """The converter gave nothing in this round."""
+
+
+class Element(Input):
+    """One metal-oxide sensor. It has a channel for each step of its heater's cycle that is read."""
+
+    def __init__(self, spec: "dict[str, Any]", readings: "Readings") -> None:
+        super().__init__(spec, readings)
+        self._channels: list[int] = spec["channels"]
+        self._circuit = Circuit(spec)
+        self._supply_uv: int = spec["supply_uv"]
+        self._measured: bool = spec["measured"]
+        # These count readings.
+        self._cooling: int = spec["cooling"]  # without its heater for this long, the element is cold
+        self._reheating: int = spec["reheating"]  # and then needs this long
+        self._cold: int = spec["heating"]
+        self._excused = self._cooling
+        self._lost = 0
+        self._faulty = False
+        if spec["heater"]:
+            from elba_device.sensing import heater
+
+            self.heater = heater.Heater(spec["heater"])
+
+    def take(self, pin_uv: int) -> None:
+        readings = self._readings
+        supply_uv = (self._measured and readings.supply_uv) or self._supply_uv
+        status = self._circuit.measure(pin_uv, supply_uv)
+        if self._measured and not readings.supply_usable:
+            status = INVALID
+        if self._excused:  # at power-on, a cold element hardly conducts
+            self._excused -= 1
+            status = FRESH if status == OPEN else status
+        self._report(status)
+
+    def fail(self, status: int) -> None:
+        self._report(status)
+
+    def _report(self, status: int) -> None:
+        readings = self._readings
+        channel = self.heater.advance(readings.supply_uv) if self.heater else self._channels[0]
+        if status != FRESH:
+            readings.mark(self._channels, status)
+            self._faulty = True
+            if status in (OPEN, SILENT, INVALID):  # the heater may have gone with it
+                self._lost = min(self._lost + 1, self._cooling)
+                if self._lost == self._cooling:
+                    self._cold = self._reheating
+            return
+        self._lost = 0
+        if self._cold:  # as the heater comes up the resistance plunges, just as it does in gas
+            self._cold -= 1
+            return
+        if self._faulty:
+            self._faulty = False
+            readings.mark(self._channels, NOT_DUE)
+        if channel >= 0:
+            readings.put(channel, self._circuit.ohms)
+
+
+class Rail(Input):
+    """A voltage behind a divider."""
+
+    def __init__(self, spec: "dict[str, Any]", readings: "Readings") -> None:
+        super().__init__(spec, readings)
+        self._ratio_q16: int = spec["ratio_q16"]
+        self._nominal_uv: int = spec["supply_uv"]
+
+    def _rail_uv(self, pin_uv: int) -> int:
+        return scale(max(pin_uv, 0), ONE_Q16, self._ratio_q16)
+
+
+class Supply(Rail):
+    def take(self, pin_uv: int) -> None:
+        readings = self._readings
+        supply_uv = self._rail_uv(pin_uv)
+        readings.supply_usable = True
+        if abs(supply_uv - self._nominal_uv) <= self._nominal_uv // 5:
+            readings.supply_uv = supply_uv
+            readings.supply_problem = ""
+        elif supply_uv < _ABSENT_UV:
+            # If the supply is really off, the sensors read as unplugged. If not, the last value serves.
+            readings.supply_problem = "off, or its input is unplugged"
+        else:
+            readings.supply_usable = False
+            readings.supply_problem = "too low" if supply_uv < self._nominal_uv else "too high"
+
+
+class Battery(Rail):
+    def take(self, pin_uv: int) -> None:
+        battery_uv = self._rail_uv(pin_uv)
+        self._readings.battery_mv = 0 if battery_uv < _ABSENT_UV else battery_uv // 1000
+
+    def fail(self, status: int) -> None:
+        self._readings.battery_mv = 0
+
+
+class Converter(Part):
+    """A driver that measures voltages."""
+
+    def __init__(self, spec: "dict[str, Any]", readings: "Readings") -> None:
+        super().__init__(spec)
+        kinds = {"element": Element, "supply": Supply, "battery": Battery}
+        self._inputs: list[Input] = [kinds[each["kind"]](each, readings) for each in spec["inputs"]]
+
+    def start(self, now_ms: int, sample_period_ms: int) -> None:
+        super().start(now_ms, sample_period_ms)
+        for each in self._inputs:
+            if each.heater:
+                each.heater.start()
+
+    def stop(self) -> None:
+        for each in self._inputs:
+            if each.heater:
+                each.heater.stop()
+
+    def fail(self, status: int) -> None:
+        for each in self._inputs:
+            each.fail(status)

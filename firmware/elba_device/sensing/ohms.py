@@ -1,0 +1,51 @@
+"""From the voltage at a converter's pin to a sensor's resistance, in MicroPython's small integers."""
+
+from elba_core.channel import FRESH, OPEN, RAILED, SHORTED
+from elba_core.compat import TYPE_CHECKING, const
+
+if TYPE_CHECKING:
+    from typing import Any
+
+ONE_Q16 = const(65536)
+
+
+def scale(value: int, numerator: int, denominator: int) -> int:
+    """`value * numerator // denominator`, for arguments below 2**24 and a result below 2**30.
+
+    The product would become a big integer on the heap, so this divides as it multiplies, five bits at a time.
+    """
+    quotient = rest = 0
+    for shift in (20, 15, 10, 5, 0):
+        rest = (rest << 5) + (value >> shift & 31) * numerator
+        quotient = (quotient << 5) + rest // denominator
+        rest %= denominator
+    return quotient
+
+
+class Circuit:
+    """A sensor in series with its load. The host has folded any divider into `load_ohm` and `ratio_q16`."""
+
+    def __init__(self, spec: "dict[str, Any]") -> None:
+        self.ohms = 0
+        self._load_ohm: int = spec["load_ohm"]
+        self._ratio_q16: int = spec["ratio_q16"]  # the most that the pin can see, over the supply
+        self._to_ground: bool = spec["to_ground"]
+        self._open_uv: int = spec["open_uv"]  # no more than this across the load is no current at all
+        self._short_ohm: int = spec["short_ohm"]
+        self._floor_uv: int = spec["floor_uv"]
+        self._ceiling_uv: int = spec["ceiling_uv"]
+        self._rises: bool = spec["rises"]
+        self._nearly_open = False
+
+    def measure(self, pin_uv: int, supply_uv: int) -> int:
+        """The channel's status. If that is FRESH, `ohms` is its reading."""
+        top_uv = scale(supply_uv, self._ratio_q16, ONE_Q16)
+        load_uv = top_uv - pin_uv if self._to_ground else pin_uv
+        if load_uv <= self._open_uv:
+            # A plug comes out at once. An oxidising gas takes the sensor there by degrees.
+            return RAILED if self._nearly_open else OPEN
+        self._nearly_open = self._rises and load_uv < 2 * self._open_uv
+        if not self._floor_uv < pin_uv < self._ceiling_uv:
+            return RAILED
+        self.ohms = scale(self._load_ohm, max(top_uv - load_uv, 0), load_uv)
+        return SHORTED if self.ohms < self._short_ohm else FRESH

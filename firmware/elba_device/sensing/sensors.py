@@ -1,0 +1,109 @@
+"""A board's sensors as one object, which gives the detector one sample a period."""
+
+import time
+
+from machine import Pin, SoftI2C
+
+from elba_core.channel import OPEN, STATUS_NAMES, Channel
+from elba_core.compat import TYPE_CHECKING, const
+from elba_device.sensing.readings import Readings
+
+if TYPE_CHECKING:
+    from typing import Any
+
+    from elba_device.sensing.schedule import Part
+
+VERSION = const(1)
+
+_BUS_TIMEOUT_US = const(2000)  # none of our chips stretches the clock
+_TEST_MS = const(3000)  # by now every part has answered, and an element that is open is not just cold
+
+
+class Sensors(Readings):
+    """Built from the JSON that the host makes of a board file. Nothing is heated before `start`."""
+
+    def __init__(self, config: "dict[str, Any]") -> None:
+        if config["version"] != VERSION:
+            raise ValueError("board.json is for another release: flash again")
+        super().__init__(len(config["channels"]))
+        # A plain output keeps its level through a soft reset, so begin by switching every heater off.
+        for gpio in config["heaters"]:
+            Pin(gpio, Pin.OUT, value=0)
+        self._switch = None if config["switch"] is None else Pin(config["switch"], Pin.OUT, value=0)
+        self.channels = [Channel(*fields) for fields in config["channels"]]
+        self.period_ms: int = config["period_ms"]
+        self.elapsed_ms = 0
+        self.tested = False
+        self.bus = _open_bus(config["i2c"]) if config["i2c"] else None
+        self._sample_ms = 0
+        self._untested_ms = _TEST_MS
+        self._delivered = False
+        self._parts: list[Part] = []
+        try:
+            for spec in config["parts"]:
+                module = __import__("elba_device.drivers." + spec["driver"], None, None, ("Driver",))
+                self._parts.append(module.Driver(spec, self.bus, self))
+        finally:
+            self.stop()  # a chip's own heater outlasts our reset
+
+    def start(self, now_ms: int) -> None:
+        if self._switch:
+            self._switch.value(1)
+        for part in self._parts:
+            part.start(now_ms, self.period_ms)
+        self._sample_ms = time.ticks_add(now_ms, self.period_ms)
+
+    def poll(self, now_ms: int) -> bool:
+        """Does what is due, without sleeping. True if a sample is ready; it holds until the next poll."""
+        if self._delivered:
+            self._delivered = False
+            self.expire()
+        for part in self._parts:
+            if time.ticks_diff(now_ms, part.due_ms) >= 0:
+                part.resume()
+        late_ms = time.ticks_diff(now_ms, self._sample_ms)
+        if late_ms < 0:
+            return False
+        self.elapsed_ms = (late_ms // self.period_ms + 1) * self.period_ms
+        self._sample_ms = time.ticks_add(self._sample_ms, self.elapsed_ms)
+        if not self.tested:
+            self._untested_ms -= self.period_ms
+            self.tested = self._untested_ms <= 0
+        self._delivered = True
+        return True
+
+    def wait_ms(self, now_ms: int) -> int:
+        """How long nothing is due."""
+        wait_ms = time.ticks_diff(self._sample_ms, now_ms)
+        for part in self._parts:
+            wait_ms = min(wait_ms, time.ticks_diff(part.due_ms, now_ms))
+        return max(wait_ms, 0)
+
+    def self_test(self) -> "list[tuple[str, str]]":
+        """Each channel and helper input, with what sampling has found wrong with it, or ""."""
+        names = [channel.name for channel in self.channels]
+        problems = {"supply": self.supply_problem}
+        for index, status in enumerate(self.status):
+            problems[names[index]] = STATUS_NAMES[status] if status >= OPEN else ""
+        for part in self._parts:
+            for name in part.names:
+                problems[name] = part.problem or problems.get(name, "")
+                if name not in names:
+                    names.append(name)
+        return [(name, problems[name]) for name in names]
+
+    def stop(self) -> None:
+        """Switches every heater off."""
+        if self._switch:
+            self._switch.value(0)
+        for part in self._parts:
+            try:
+                part.stop()
+            except OSError:
+                pass  # a chip that cannot be reached must not keep the next one hot
+
+
+def _open_bus(spec: "dict[str, int]") -> SoftI2C:
+    # The ESP32's hardware I2C waits 100 ms for each byte on a stuck bus, whatever its time-out says:
+    # long enough for the watchdog to bite. The software one gives up when it is told to.
+    return SoftI2C(scl=Pin(spec["scl"]), sda=Pin(spec["sda"]), freq=spec["hz"], timeout=_BUS_TIMEOUT_US)

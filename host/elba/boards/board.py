@@ -1,0 +1,96 @@
+"""A checked board, and where boards are found."""
+
+import difflib
+import json
+import os
+import re
+from importlib import resources
+from pathlib import Path
+
+from elba.boards.plan import Plan
+from elba.boards.schema import Mistake
+from elba.boards.source import Source
+from elba.errors import InputError
+
+DEFAULT = "starter"
+_MAX_CHARACTERS = 32_768
+_MAX_LINES = 1000
+
+_ANALOG = ("sensing.analog", "sensing.ohms")
+_MODULES = {
+    "adc": ("drivers.adc", *_ANALOG),
+    "ads1115": ("drivers.ads1115", *_ANALOG),
+    "bme68x": ("drivers.bme68x",),
+    "sgp4x": ("drivers.sgp4x", "drivers.sensirion"),
+    "sht4x": ("drivers.sht4x", "drivers.sensirion"),
+    "display": ("drivers.ssd1306",),
+    "heaters": ("sensing.heater",),
+}
+OPTIONAL_MODULES = frozenset(f"elba_device.{module}" for needs in _MODULES.values() for module in needs)
+
+
+class Board:
+    """A board file that has passed every check. `label` is what error messages call the file."""
+
+    def __init__(self, name: str, source: str, label: str | None = None) -> None:
+        text = Source(label or name, source)
+        file = text.parse()
+        try:
+            plan = Plan(name, file)
+        except Mistake as mistake:
+            raise text.explain(mistake) from None
+        self.name = name
+        self.source = source
+        self.title = file.title
+        self.chip = file.chip
+        self.period_ms = file.period_ms
+        self.channels = plan.channels
+        self.air_ohms = plan.air_ohms
+        self.circuits = plan.circuits
+        self.config = plan.config
+        self._wiring = plan.wiring
+
+    @property
+    def modules(self) -> list[str]:
+        """Those of OPTIONAL_MODULES that this board loads."""
+        needs = [part["driver"] for part in self.config["parts"]]
+        needs += [key for key in ("display", "heaters") if self.config[key]]
+        return sorted({f"elba_device.{module}" for need in needs for module in _MODULES[need]})
+
+    def json(self) -> str:
+        """The text of the device's board.json."""
+        return json.dumps(self.config, separators=(",", ":"))
+
+    def wiring(self) -> list[tuple[str, str]]:
+        """Each pin, bus address and ADS1115 input in use, with what goes there."""
+        return self._wiring.table()
+
+
+def names() -> list[str]:
+    """The boards that come with Elba, the default first."""
+    files = [file.name for file in resources.files("elba_boards").iterdir()]
+    found = [name.removesuffix(".toml") for name in files if name.endswith(".toml")]
+    return sorted(found, key=lambda name: (name != DEFAULT, name))
+
+
+def load(name_or_path: str | os.PathLike[str] = DEFAULT) -> Board:
+    """A board that comes with Elba, or one from a file. Raises InputError, with the line at fault."""
+    if name_or_path in names():
+        file = resources.files("elba_boards") / f"{name_or_path}.toml"
+        return Board(str(name_or_path), file.read_text(encoding="utf-8"))
+    path = Path(name_or_path)
+    if not path.is_file():
+        close = difflib.get_close_matches(str(path).lower(), names(), n=1)
+        hint = f"did you mean {close[0]}?" if close else f"the boards are {', '.join(names())}"
+        raise InputError(f"there is no board or file named {path}; {hint}")
+    try:
+        with path.open(encoding="utf-8-sig") as stream:
+            source = stream.read(_MAX_CHARACTERS + 1)
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+    if len(source) > _MAX_CHARACTERS or source.count("\n") > _MAX_LINES:
+        raise InputError(
+            f"{path}: too long for a board file: over {_MAX_LINES} lines or {_MAX_CHARACTERS} characters"
+        )
+    # The name goes into console lines, where spaces and punctuation have meanings.
+    return Board(re.sub(r"[^A-Za-z0-9_-]+", "-", path.stem)[:24], source, str(path))

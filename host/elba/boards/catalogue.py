@@ -1,0 +1,123 @@
+"""What the data sheets say of the chips and sensors that a board file can name."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+PIN_LIMIT_VOLTS = 3.4  # every converter here stands 3.6 V, and a supply may be 5 % high
+
+
+@dataclass(frozen=True)
+class Chip:
+    title: str
+    pins: Collection[int]
+    flash: Collection[int]
+    console: Collection[int]
+    strapping: Collection[int]
+    input_only: Collection[int]
+    adc1: range
+    adc2: Collection[int]
+    adc_volts: tuple[float, float]  # between these, at 11 dB, a reading can be trusted
+    adc_full_scale_volts: float
+    pwm_outputs: int
+
+
+# From Espressif's GPIO and ADC guides. The S3 and C3 read down to 0 V; 20 mV allows for offset and noise.
+CHIPS = {
+    "esp32": Chip(
+        "ESP32",
+        pins={*range(20), 21, 22, 23, 25, 26, 27, *range(32, 40)},
+        flash={*range(6, 12), 16, 17},
+        console={1, 3},
+        strapping={0, 2, 5, 12, 15},
+        input_only=range(34, 40),
+        adc1=range(32, 40),
+        adc2={0, 2, 4, 12, 13, 14, 15, 25, 26, 27},
+        adc_volts=(0.15, 2.45),
+        adc_full_scale_volts=3.3,
+        pwm_outputs=16,
+    ),
+    "esp32s3": Chip(
+        "ESP32-S3",
+        pins={*range(22), *range(26, 49)},
+        flash=range(26, 38),
+        console={19, 20, 43, 44},
+        strapping={0, 3, 45, 46},
+        input_only=(),
+        adc1=range(1, 11),
+        adc2=range(11, 21),
+        adc_volts=(0.02, 3.05),
+        adc_full_scale_volts=3.1,
+        pwm_outputs=8,
+    ),
+    "esp32c3": Chip(
+        "ESP32-C3",
+        pins=range(22),
+        flash=range(11, 18),
+        console={18, 19, 20, 21},
+        strapping={2, 8, 9},
+        input_only=(),
+        adc1=range(5),
+        adc2={5},
+        adc_volts=(0.02, 2.45),
+        adc_full_scale_volts=2.5,
+        pwm_outputs=6,
+    ),
+}
+
+ADS1115_ADDRESSES = range(0x48, 0x4C)
+ADS1115_RATES = (8, 16, 32, 64, 128, 250, 475, 860)  # conversions a second, within 10 %
+ADS1115_FULL_SCALE_VOLTS = 4.096
+
+
+@dataclass(frozen=True)
+class AnalogPart:
+    heater_volts: float
+    heater_ohm: float
+    air_ohm: float  # a value to plan with: specimens differ tenfold
+    direction: str = "falls"
+    min_load_ohm: float = 450
+    cycle: tuple[tuple[float, float, bool], ...] = ()  # volts, seconds, whether the step is read
+
+
+_MICS_RED = AnalogPart(2.4, 75, 400e3, min_load_ohm=820)
+_MICS_OX = AnalogPart(1.7, 66, 4e3, "rises", min_load_ohm=820)
+ANALOG_PARTS = {
+    **{f"MQ-{number}": AnalogPart(5, 31, 30e3) for number in (2, 4, 5, 6)},
+    **{f"MQ-{number}": AnalogPart(5, 31, 100e3) for number in (3, 8, 135)},
+    "MQ-7": AnalogPart(5, 31, 100e3, cycle=((5, 60, False), (1.4, 90, True))),
+    "TGS2600": AnalogPart(5, 119, 30e3),
+    "TGS2602": AnalogPart(5, 89, 30e3),
+    "TGS2611": AnalogPart(5, 89, 20e3),
+    "TGS2620": AnalogPart(5, 119, 40e3),
+    "MiCS-2714": _MICS_OX,
+    "MiCS-5524": _MICS_RED,
+    "MiCS-6814-RED": _MICS_RED,
+    "MiCS-6814-OX": _MICS_OX,
+    "MiCS-6814-NH3": AnalogPart(2.2, 73, 150e3, min_load_ohm=820),
+}
+
+
+@dataclass(frozen=True)
+class BusPart:
+    driver: str
+    addresses: tuple[int, ...]  # the usual one first
+
+
+BUS_SENSORS = {
+    "BME680": BusPart("bme68x", (0x76, 0x77)),
+    "BME688": BusPart("bme68x", (0x76, 0x77)),
+    "SGP40": BusPart("sgp4x", (0x59,)),
+    "SGP41": BusPart("sgp4x", (0x59,)),
+}
+SHT4X = BusPart("sht4x", (0x44, 0x45, 0x46))
+SSD1306 = BusPart("ssd1306", (0x3C, 0x3D))
+
+
+def spelled(name: str, known: Collection[str]) -> str:
+    """`name` as `known` spells it, whatever its case, spaces and hyphens; unchanged if it is none of them."""
+    return next((each for each in known if _letters(each) == _letters(name)), name)
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[-_\s]", "", name).lower()

@@ -1,0 +1,64 @@
+"""Ohm's law for an analog sensor, and the pseudo-ohms of one that reports ticks."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from elba_core.channel import MAX_OHMS
+
+if TYPE_CHECKING:
+    from numpy import float64
+    from numpy.typing import ArrayLike, NDArray
+
+
+def divider_ratio(divider_ohm: tuple[float, float] | None) -> float:
+    return divider_ohm[1] / sum(divider_ohm) if divider_ohm else 1.0
+
+
+@dataclass(frozen=True)
+class Circuit:
+    """A sensor and its load in series across a supply. A divider may lie between their joint and the pin."""
+
+    supply_volts: float
+    load_ohm: float
+    divider_ohm: tuple[float, float] | None = None  # joint to pin, pin to ground
+    sensor_to_ground: bool = False
+    full_scale_volts: float = 3.3
+    full_scale_counts: int = 4095
+
+    @property
+    def effective_load_ohm(self) -> float:
+        """The divider draws current too: seen from the sensor, it is in parallel with the load."""
+        return 1 / (1 / self.load_ohm + 1 / sum(self.divider_ohm)) if self.divider_ohm else self.load_ohm
+
+    @property
+    def top_volts(self) -> float:
+        """The most that the pin can see."""
+        top_volts = self.supply_volts * divider_ratio(self.divider_ohm)
+        return top_volts * self.effective_load_ohm / self.load_ohm if self.sensor_to_ground else top_volts
+
+    def pin_volts(self, ohms: float) -> float:
+        load_ohm = self.effective_load_ohm
+        return self.top_volts * (ohms if self.sensor_to_ground else load_ohm) / (ohms + load_ohm)
+
+    def volts(self, counts: "ArrayLike") -> "NDArray[float64]":
+        """The pin's voltage, from the converter's raw counts."""
+        import numpy as np
+
+        return np.asarray(counts, dtype=float) * (self.full_scale_volts / self.full_scale_counts)
+
+    def ohms(self, volts: "ArrayLike") -> "NDArray[float64]":
+        """The sensor's resistance, from the pin's voltage. NaN where no resistance gives that voltage."""
+        import numpy as np
+
+        lower = np.asarray(volts, dtype=float)
+        lower = np.where((lower > 0) & (lower < self.top_volts), lower, np.nan)
+        upper = self.top_volts - lower
+        return self.effective_load_ohm * (lower / upper if self.sensor_to_ground else upper / lower)
+
+
+def ohms_from_ticks(ticks: "ArrayLike") -> "NDArray[float64]":
+    """An SGP40's or SGP41's raw signal, on the scale that the device uses for it."""
+    import numpy as np
+
+    octaves = np.minimum(np.asarray(ticks, dtype=float) / 2048, 32)
+    return np.minimum(16 * np.exp2(octaves), float(MAX_OHMS))

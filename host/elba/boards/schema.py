@@ -1,0 +1,190 @@
+"""The keys of a board file, their types and their ranges."""
+
+import re
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
+
+from elba.boards import catalogue
+
+Place = tuple[str | int, ...]  # the keys and indices that lead to a value
+
+
+class Mistake(Exception):
+    """Something wrong at one place in a board file. `other` is a second place that takes part in it."""
+
+    def __init__(self, place: Place, message: str, other: Place | None = None) -> None:
+        super().__init__(message)
+        self.place = place
+        self.other = other
+
+
+class Input(NamedTuple):
+    """An analog input: one of an ADS1115's, or with no address, a pin of the chip's own converter."""
+
+    address: int | None
+    pin: int
+
+    def __str__(self) -> str:
+        return f"GPIO{self.pin}" if self.address is None else f"ADS1115 {self.address:#x} A{self.pin}"
+
+
+def _input(value: object) -> Input:
+    text = str(value).replace(" ", "")
+    if own := re.fullmatch(r"(?:GP)?IO([0-9]{1,2})", text, re.IGNORECASE):
+        return Input(None, int(own[1]))
+    if external := re.fullmatch(r"A(?:IN)?([0-3])(?:@(0x4[89ab]))?", text, re.IGNORECASE):
+        return Input(int(external[2] or "0x48", 16), int(external[1]))
+    raise ValueError(
+        'should be a pin such as "GPIO34", or an ADS1115\'s "A0" to "A3" ("A0@0x49" for one at 0x49 to 0x4b)'
+    )
+
+
+def _pair(value: object) -> object:
+    if not isinstance(value, list) or len(value) != 2:
+        raise ValueError("should be two resistors: [from the signal to the pin, from the pin to ground]")
+    return tuple(value)
+
+
+def _name(value: str) -> str:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,11}", value):
+        raise ValueError("should be a letter, then at most 11 letters, digits or underscores")
+    if value in ("climate", "supply", "battery", "display"):
+        raise ValueError("is the name of another part of the board")
+    return value
+
+
+def _part(value: str) -> str:
+    value = catalogue.spelled(value, [*catalogue.ANALOG_PARTS, *catalogue.BUS_SENSORS])
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9.-]{0,15}", value):
+        raise ValueError("should be at most 16 letters, digits, dots or hyphens")
+    return value
+
+
+def _any_case(*choices: str) -> BeforeValidator:
+    return BeforeValidator(lambda v: catalogue.spelled(v, choices) if isinstance(v, str) else v)
+
+
+AnalogInput = Annotated[Input, PlainValidator(_input)]
+Volts = Annotated[float, Field(ge=1, le=12)]
+Divider = Annotated[
+    tuple[Annotated[float, Field(ge=0, le=1e7)], Annotated[float, Field(ge=100, le=1e7)]],
+    BeforeValidator(_pair),
+]
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, defer_build=True)
+
+
+class I2c(Table):
+    sda: int
+    scl: int
+    khz: int = Field(400, ge=100, le=400)
+
+
+class Supply(Table):
+    volts: Volts = 5.0
+    switch_pin: int | None = None
+    input: AnalogInput | None = None
+    divider_ohm: Divider | None = None
+
+
+class Power(Table):
+    volts: float | None = Field(None, ge=0)
+    mw: float | None = Field(None, ge=0)
+
+
+class HeaterStep(Power):
+    seconds: float = Field(gt=0, le=600)
+    read: bool = True
+
+
+class Heater(Power):
+    pin: int | None = None
+    supply_volts: Volts | None = None
+    ohm: float | None = Field(None, ge=1)
+    series_ohm: float = Field(0, ge=0)
+    steps: list[HeaterStep] | None = Field(None, min_length=2, max_length=16)
+
+
+class ProfileStep(Table):
+    celsius: int = Field(ge=100, le=400)
+    ms: int = Field(ge=30, le=4032)
+
+
+class Sensor(Table):
+    name: Annotated[str, AfterValidator(_name)]
+    part: Annotated[str, AfterValidator(_part)]
+    # An analog sensor.
+    input: AnalogInput | None = None
+    load_ohm: float | None = Field(None, ge=100, le=1e6)
+    divider_ohm: Divider | None = None
+    sensor_to_ground: bool = False
+    load_on_module: bool = True
+    supply_volts: Volts | None = None
+    air_ohm: float | None = Field(None, ge=200, le=1e8)
+    direction: (
+        Annotated[Literal["falls", "rises", "either"], _any_case("falls", "rises", "either")] | None
+    ) = None
+    heater: Heater | None = None
+    # A sensor on the bus.
+    address: int | None = None
+    profile: list[ProfileStep] | None = Field(None, min_length=1, max_length=16)
+
+
+class Climate(Table):
+    part: Annotated[
+        Literal["SHT4x", "SHT40", "SHT41", "SHT45"], _any_case("SHT4x", "SHT40", "SHT41", "SHT45")
+    ]
+    address: int | None = None
+
+
+class Display(Table):
+    part: Annotated[Literal["SSD1306"], _any_case("SSD1306")]
+    address: int | None = None
+
+
+class Buzzer(Table):
+    pin: int
+    hz: int = Field(2700, ge=0, le=10_000)
+
+
+class Led(Table):
+    pin: int
+    active_low: bool = False
+
+
+class Button(Table):
+    pin: int
+    active_low: bool = True
+
+
+class Battery(Table):
+    input: AnalogInput
+    divider_ohm: Divider | None = None
+    full_volts: Volts = 4.2
+    low_volts: Volts = 3.5
+    empty_volts: Volts = 3.3
+
+
+class BoardFile(Table):
+    version: Literal[1] = 1
+    title: str = Field("", max_length=100)
+    chip: Annotated[Literal["esp32", "esp32s3", "esp32c3"], _any_case(*catalogue.CHIPS)]
+    sample_hz: float = Field(2, ge=0.1, le=10)
+    sensitivity: Annotated[Literal["low", "normal", "high"], _any_case("low", "normal", "high")] = "normal"
+    latching: bool = True
+    i2c: I2c | None = None
+    supply: Supply = Field(default_factory=Supply)
+    sensor: list[Sensor] = Field(min_length=1, max_length=16)
+    climate: Climate | None = None
+    display: Display | None = None
+    buzzer: Buzzer | None = None
+    led: Led | None = None
+    button: Button | None = None
+    battery: Battery | None = None
+
+    @property
+    def period_ms(self) -> int:
+        return round(1000 / self.sample_hz)

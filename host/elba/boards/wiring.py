@@ -1,0 +1,104 @@
+"""Hands out a board's pins, inputs and bus addresses, each once, and only for what it can do."""
+
+from collections.abc import Collection, Iterable
+
+from elba.boards.catalogue import CHIPS, BusPart
+from elba.boards.schema import BoardFile, Input, Mistake, Place
+
+
+class Wiring:
+    def __init__(self, file: BoardFile) -> None:
+        self.chip = CHIPS[file.chip]
+        self._has_bus = file.i2c is not None
+        self._uses: dict[str, tuple[str, Place]] = {}
+        self._pwm_outputs = 0
+
+    def table(self) -> list[tuple[str, str]]:
+        """Each pin, address and input in use, with what goes there."""
+        order = sorted(self._uses, key=lambda where: ("GIA".index(where[0]), len(where), where))
+        return [(where, self._uses[where][0]) for where in order]
+
+    def output(self, pin: int, use: str, place: Place, *, pwm: bool = False) -> int:
+        self._pin(pin, use, place)
+        if pin in self.chip.input_only:
+            raise Mistake(
+                place, f"GPIO{pin} is input-only on the {self.chip.title}, so it cannot drive {use}"
+            )
+        self._pwm_outputs += pwm
+        if self._pwm_outputs > self.chip.pwm_outputs:
+            raise Mistake(place, f"the {self.chip.title} has only {self.chip.pwm_outputs} PWM outputs")
+        return pin
+
+    def heater(self, pin: int, use: str, place: Place, *, pwm: bool) -> int:
+        if pin in self.chip.strapping:
+            raise Mistake(
+                place,
+                f"GPIO{pin} is a strapping pin: its level at reset could heat a sensor, or stop the boot",
+            )
+        return self.output(pin, use, place, pwm=pwm)
+
+    def button(self, pin: int, place: Place) -> int:
+        self._pin(pin, "the button", place)
+        if pin in self.chip.input_only:
+            raise Mistake(
+                place, f"GPIO{pin} is input-only and has no pull resistor, so the button would float"
+            )
+        return pin
+
+    def analog(self, where: Input, use: str, place: Place) -> None:
+        if where.address is not None:
+            if self._uses.get(_address_name(where.address), ("",))[0] != "ADS1115":
+                self._address(where.address, "ADS1115", place)
+            self._claim(str(where), use, place)
+            return
+        self._pin(where.pin, use, place)
+        if where.pin not in self.chip.adc1:
+            cause = (
+                "is on ADC2, which the radio shares" if where.pin in self.chip.adc2 else "has no converter"
+            )
+            adc1 = f"GPIO{self.chip.adc1[0]} to GPIO{self.chip.adc1[-1]}"
+            raise Mistake(place, f"{where} {cause}; on the {self.chip.title}, use ADC1: {adc1}")
+
+    def on_bus(self, part: BusPart, address: int | None, use: str, table: Place) -> int:
+        """The address of the part in `table`: the given one, or else the usual one."""
+        place = (*table, "address")
+        if address is None:
+            address = part.addresses[0]
+        elif address not in part.addresses:
+            raise Mistake(place, f"{use} answers at {_either(map(hex, part.addresses))}, not at {address:#x}")
+        self._address(address, use, place)
+        return address
+
+    def _address(self, address: int, use: str, place: Place) -> None:
+        if not self._has_bus:
+            raise Mistake(
+                place, f"{use} is on the I2C bus, so the board needs an [i2c] table with sda and scl"
+            )
+        self._claim(_address_name(address), use, place)
+
+    def _pin(self, pin: int, use: str, place: Place) -> None:
+        chip = self.chip
+        refusals: list[tuple[Collection[int], str]] = [
+            (chip.flash, "is wired to the flash or PSRAM"),
+            (chip.console, "carries the console"),
+        ]
+        if pin not in chip.pins:
+            raise Mistake(place, f"the {chip.title} has no GPIO{pin}")
+        for pins, cause in refusals:
+            if pin in pins:
+                raise Mistake(place, f"GPIO{pin} {cause} on the {chip.title}")
+        self._claim(f"GPIO{pin}", use, place)
+
+    def _claim(self, where: str, use: str, place: Place) -> None:
+        if where in self._uses:
+            other_use, other_place = self._uses[where]
+            raise Mistake(place, f"{where} is also used for {other_use}", other_place)
+        self._uses[where] = (use, place)
+
+
+def _address_name(address: int) -> str:
+    return f"I2C {address:#x}"
+
+
+def _either(choices: Iterable[str]) -> str:
+    return " or ".join(choices)

@@ -1,0 +1,187 @@
+"""Everything that a board's pins lead to, wired up from the same JSON that its firmware reads."""
+
+import errno
+
+from .ads1115 import Ads1115
+from .bme68x import Bme68x
+from .chip import FAILURES, FROZEN, UNPLUGGED, Chip, clamp, no_acknowledge
+from .element import Element
+from .sensirion import Sgp4x, Sht4x
+from .ssd1306 import Ssd1306
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from .chip import World
+
+_SAG = 0.003  # of the supply, under a cycled heater at full power: 150 mA through a tenth of an ohm
+_FLOATING_VOLTS = 0.58  # what an ADS1115 makes of an input that leads nowhere
+_ADC_LIMITS_MV = {"esp32": (142, 3134), "esp32s3": (0, 3100), "esp32c3": (0, 2500)}
+_ADC_NOISE_MV = (0.1, -3.4, 2.6, -1.9, 3.9, -0.6, 1.4, -2.1)
+
+
+class Rig:
+    """`world` gives each channel's resistance and the climate. `clock_ms` gives a time that never wraps."""
+
+    def __init__(self, config: "dict[str, Any]", world: "World", clock_ms: "Callable[[], float]") -> None:
+        self.air_ohms: list[int] = config["air_ohms"]
+        self.battery_mv = 3900
+        self.bus_hung = False
+        self.chips: dict[int, Chip] = {}  # by address
+        self.elements: list[Element] = []
+        self.display: Ssd1306 | None = None
+        self._world = world
+        self._clock_ms = clock_ms
+        self._names: list[str] = [fields[0] for fields in config["channels"]]
+        self._switch: int | None = config["switch"]
+        self._adc_limits_mv = _ADC_LIMITS_MV[config["chip"]]
+        self._levels: dict[int, float] = {}
+        self._inputs: dict[
+            tuple[int, int], Element | tuple[str, float]
+        ] = {}  # by address (0: own ADC) and pin
+        self._by_name: dict[str, list[Chip | Element]] = {}
+        self._adc_at = (-1, 0.0)
+        self._adc_mv = 0.0
+        self._adc_reads = 0
+        self._nominal_volts = self._supply_volts = config["supply_uv"] / 1e6
+        self._supply_factor = 1.0
+        for spec in config["parts"]:
+            self._add_part(spec, config["channels"])
+        if config["display"]:
+            self.display = Ssd1306(clock_ms)
+            self._add_chip("ssd1306", config["display"]["address"], self.display)
+        self._settle()
+
+    # What the stand-ins for `machine` call.
+
+    def drive(self, gpio: int, level: "float | None") -> None:
+        """A pin's duty, from 0 to 1. A released pin is None; its pull-down holds a heater off."""
+        if gpio == self._switch or any(element.heater_pin == gpio for element in self.elements):
+            self._levels[gpio] = level or 0
+            self._settle()
+
+    def adc_uv(self, gpio: int) -> int:
+        at = (gpio, self._clock_ms())
+        if at != self._adc_at:  # the air does not change within a burst of readings
+            self._adc_at = at
+            self._adc_mv = 1000 * self._volts(0, gpio)
+        self._adc_reads = (self._adc_reads + 1) % len(_ADC_NOISE_MV)
+        source = self._inputs.get((0, gpio))
+        frozen = isinstance(source, Element) and source.failure == FROZEN
+        noise_mv = 0 if frozen else _ADC_NOISE_MV[self._adc_reads]
+        return 1000 * clamp(self._adc_mv + noise_mv, *self._adc_limits_mv)
+
+    def i2c_write(self, address: int, data: "bytes | bytearray | memoryview") -> None:
+        chip = self._addressed(address)
+        if data:
+            chip.write(bytes(data))
+
+    def i2c_read(self, address: int, count: int) -> bytes:
+        return self._addressed(address).read(count)
+
+    def i2c_scan(self) -> "list[int]":
+        present = [address for address, chip in self.chips.items() if chip.failure != UNPLUGGED]
+        return [] if self.bus_hung else sorted(present)
+
+    def power_cycle(self) -> None:
+        self._levels = {}
+        self._settle()
+        for chip in self.chips.values():
+            chip.power_on()
+
+    # What a test or a demonstration calls.
+
+    @property
+    def supply_volts(self) -> float:
+        return float(self._supply_volts)
+
+    @supply_volts.setter
+    def supply_volts(self, volts: float) -> None:
+        self._supply_volts = volts
+        self._settle()
+
+    def fail(self, name: str, how: "str | None") -> None:
+        """Breaks a channel's sensor, or every chip of a kind, in one of the FAILURES; None mends it."""
+        if name not in self._by_name:
+            raise ValueError(f"no part named {name}: there are {', '.join(sorted(self._by_name))}")
+        if how is not None and how not in FAILURES:
+            raise ValueError(f"a part can be {', '.join(FAILURES)}, but not {how}")
+        for part in self._by_name[name]:
+            if isinstance(part, Chip) and UNPLUGGED in (part.failure, how):
+                part.power_on()
+            part.failure = how
+        self._settle()
+
+    def heater_on(self, channel: int) -> "bool | None":
+        """None if the heater is wired straight to the supply, out of the firmware's reach."""
+        part = self._by_name[self._names[channel]][0]
+        if isinstance(part, Chip):
+            return part.heating()
+        if self._switch is None and part.heater_pin is None:
+            return None
+        return self._duty(part) > 0
+
+    def heaters_on(self) -> "list[str]":
+        return [name for channel, name in enumerate(self._names) if self.heater_on(channel)]
+
+    def _add_part(self, spec: "dict[str, Any]", channels: "list[list[Any]]") -> None:
+        driver, address = spec["driver"], spec["address"]
+        world, clock_ms = self._world, self._clock_ms
+        for each in spec.get("inputs", ()):
+            if each["kind"] == "element":
+                element = self._inputs[address, each["pin"]] = Element(each, world, clock_ms)
+                self.elements.append(element)
+                self._name_channels(element)
+            else:
+                self._inputs[address, each["pin"]] = (each["kind"], each["ratio_q16"] / 65536)
+        if driver == "ads1115":
+            self._add_chip(driver, address, Ads1115(clock_ms, lambda pin: self._volts(address, pin)))
+        elif driver == "sht4x":
+            self._add_chip(driver, address, Sht4x(clock_ms, world))
+        elif driver == "sgp4x":
+            self._add_chip(driver, address, Sgp4x(clock_ms, world, spec["channels"]))
+        elif driver == "bme68x":
+            steps = [(channel, spec["profile"][step][0]) for step, channel in enumerate(spec["channels"])]
+            is_688 = channels[spec["channels"][0]][1] == "BME688"
+            self._add_chip(driver, address, Bme68x(clock_ms, world, steps, is_688))
+
+    def _add_chip(self, kind: str, address: int, chip: Chip) -> None:
+        self.chips[address] = chip
+        self._by_name.setdefault(kind, []).append(chip)
+        self._name_channels(chip)
+
+    def _name_channels(self, part: "Chip | Element") -> None:
+        for channel in part.channels:
+            self._by_name[self._names[channel]] = [part]
+
+    def _addressed(self, address: int) -> Chip:
+        if self.bus_hung:
+            raise OSError(errno.ETIMEDOUT)
+        chip = self.chips.get(address)
+        if chip is None or chip.failure == UNPLUGGED:
+            raise no_acknowledge()
+        return chip
+
+    def _duty(self, element: Element) -> float:
+        """A heater with a pin of its own is taken to be fed from ahead of the switch: the harder case."""
+        gpio = self._switch if element.heater_pin is None else element.heater_pin
+        return 1.0 if gpio is None else self._levels.get(gpio, 0)
+
+    def _settle(self) -> None:
+        load = sum([self._duty(element) for element in self.elements if element.cycled])
+        self._supply_factor = self._supply_volts / self._nominal_volts * (1 - _SAG * load)
+        for element in self.elements:
+            element.heat(self._duty(element) * (self._supply_factor**2 if element.on_supply else 1))
+
+    def _volts(self, address: int, pin: int) -> float:
+        source = self._inputs.get((address, pin))
+        if source is None:
+            return _FLOATING_VOLTS
+        if isinstance(source, Element):
+            return source.pin_volts(self._supply_factor if source.on_supply else 1)
+        kind, ratio = source
+        return ratio * float(
+            self.battery_mv / 1000 if kind == "battery" else self._nominal_volts * self._supply_factor
+        )
