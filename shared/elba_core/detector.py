@@ -90,7 +90,8 @@ class Detector:
         """Takes one reading of the channels whose status is FRESH, and returns the state. Allocates nothing."""
         if not 0 < elapsed_ms < _LONGEST_STEP_MS:
             elapsed_ms = _LONGEST_STEP_MS if elapsed_ms > 0 else 1
-        health, climate, baseline, evidence = self.health, self.climate, self.baseline, self.evidence
+        health, climate = self.health, self.climate
+        baseline, evidence = self.baseline, self.evidence
         alarm = self.alarm
         faulty = health.check(ohms, status, elapsed_ms)
         self.intake.take(ohms, health.span_ms, health.faults, alarm)

@@ -15,7 +15,7 @@ _NEIGHBOURS = const(8)
 _TWO_OR_MORE = const(0xFEE8)  # bit n is set if n has two bits or more: a 2-2 tie is gas
 
 _CLEAR_AIR_Q8 = const(128)  # below this, no gas is near enough to be worth the search
-_WEAK_Q8 = const(384)  # from here on, the veto has no say
+WEAK_Q8 = const(384)  # from here on, the veto has no say
 _POINTS_PER_ALARM = const(8)  # so that hours of one gas do not push the others out
 _POINT_EVERY_MS = const(2000)
 
@@ -66,7 +66,7 @@ class Ensemble:
             if scores[3] >= _THRESHOLD_Q8:
                 votes |= _NEIGHBOURS
             elif self.members & VETO and self.members & _NEIGHBOURS:
-                vetoed = gaussian < _WEAK_Q8
+                vetoed = gaussian < WEAK_Q8
         self.votes = votes
         return 0 if vetoed else _TWO_OR_MORE >> (votes & self.members) & 1
 
@@ -77,7 +77,7 @@ class Ensemble:
     def learn_gas(self, elapsed_ms: int) -> None:
         """Phase 2: stores the step just scored, if both models of air are sure that it is none."""
         self.next_point_ms = max(self.next_point_ms - elapsed_ms, 0)
-        if self.to_remember and not self.next_point_ms and min(self.scores[0], self.scores[1]) >= _WEAK_Q8:
+        if self.to_remember and not self.next_point_ms and min(self.scores[0], self.scores[1]) >= WEAK_Q8:
             self.neighbours.remember()
             self.to_remember -= 1
             self.next_point_ms = _POINT_EVERY_MS

@@ -18,11 +18,9 @@ COLUMNS = (
 )
 
 
-def write_header(file: TextIO) -> None:
-    file.write(",".join(COLUMNS) + "\n")
-
-
-def write_rows(file: TextIO, detection: Detection) -> None:
+def write(file: TextIO, detection: Detection, header: bool = True) -> None:
+    if header:
+        file.write(",".join(COLUMNS) + "\n")
     columns = [
         map(repr, detection.time_s.tolist()),
         detection.state.tolist(),

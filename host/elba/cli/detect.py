@@ -1,0 +1,125 @@
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from elba.cli.detector_options import Algorithm, AlgorithmOption, ParamsOption, Sensitivity, SensitivityOption
+from elba.cli.outputs import require_not_an_input
+from elba.cli.paper import takes_paper_settings
+from elba.cli.reading import STDIN, Reading, reads_recordings
+from elba.errors import InputError
+from elba.reference.settings import PaperSettings
+from elba.text import printable
+
+if TYPE_CHECKING:
+    from elba.detection.replay import Detection
+
+STDOUT = Path("-")
+
+
+@reads_recordings
+@takes_paper_settings
+def detect(
+    recordings: Annotated[
+        list[Path], typer.Argument(help="Recordings, or - to stream one from standard input.")
+    ],
+    params: ParamsOption = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="CSV",
+            help="Write each row's state, level, scores and votes. A folder for several recordings; - for standard output.",
+        ),
+    ] = None,
+    sensitivity: SensitivityOption = Sensitivity.NORMAL,
+    algorithm: AlgorithmOption = Algorithm.ELBA,
+    *,
+    paper: PaperSettings,
+    reading: Reading,
+) -> None:
+    """Run the device's detector over recordings, and print its alarms and faults."""
+    if algorithm == Algorithm.PAPER and (params or sensitivity != Sensitivity.NORMAL):
+        raise InputError(
+            "--algorithm paper learns by itself and has its own settings, not --params or --sensitivity"
+        )
+    if algorithm == Algorithm.ELBA and paper != PaperSettings():
+        raise InputError("the paper's settings need --algorithm paper")
+    settings = paper if algorithm == Algorithm.PAPER else None
+    outs = [out] if len(recordings) == 1 else _outs_in_folder(recordings, out)
+    for path in filter(None, outs):
+        require_not_an_input(path, [*recordings, params])
+    jobs = [
+        _Job(*paths, params, sensitivity, settings, reading) for paths in zip(recordings, outs, strict=True)
+    ]
+    if len(jobs) == 1:
+        jobs[0].run(lambda line: print(line, file=sys.stderr if out == STDOUT else sys.stdout, flush=True))
+        return
+    from elba.detection.parallel import map_on_cores
+
+    for path, lines in zip(recordings, map_on_cores(_Job.lines, jobs), strict=True):
+        print(printable(str(path)), *lines, sep="\n")
+
+
+def _outs_in_folder(recordings: list[Path], folder: Path | None) -> list[Path | None]:
+    if STDIN in recordings or folder == STDOUT:
+        raise InputError("- goes with one recording only")
+    if folder is None:
+        return [None] * len(recordings)
+    names = [Path(path.name.removesuffix(".gz")).stem + ".decisions.csv" for path in recordings]
+    if len(set(names)) < len(names):
+        raise InputError(f"two recordings have the same name, so their results would collide in {folder}")
+    folder.mkdir(parents=True, exist_ok=True)
+    return [folder / name for name in names]
+
+
+@dataclass(frozen=True)
+class _Job:
+    path: Path
+    out: Path | None
+    params: Path | None
+    sensitivity: str
+    paper: PaperSettings | None
+    reading: Reading
+
+    def lines(self) -> list[str]:
+        lines: list[str] = []
+        self.run(lines.append, progress=False)
+        return lines
+
+    def run(self, say: Callable[[str], None], progress: bool = True) -> None:
+        from elba.detection import decisions
+        from elba.recordings.files import open_text, replacing
+        from elba.views.narration import Narration
+
+        narration = Narration(say)
+        with ExitStack() as stack:
+            file = sys.stdout if self.out == STDOUT else None
+            if self.out and not file:
+                # A live stream may never end, so what it has decided so far must be there to read.
+                live = self.path == STDIN
+                file = stack.enter_context(
+                    open_text(self.out.open("wb"), self.out) if live else replacing(self.out)
+                )
+            for number, detection in enumerate(self._detections(progress)):
+                if file:
+                    decisions.write(file, detection, header=number == 0)
+                    file.flush()
+                narration.add(detection)
+        narration.finish()
+
+    def _detections(self, progress: bool) -> "Iterator[Detection]":
+        if self.paper:
+            from elba.reference.paper import paper_detect
+
+            yield paper_detect(self.reading.read(self.path, progress), self.paper)
+            return
+        from elba.detection.replay import Replay
+
+        replay = None
+        for block in self.reading.blocks(self.path, progress):
+            replay = replay or Replay(block.channels, self.params, self.sensitivity)
+            yield replay.run(block)
