@@ -2,10 +2,13 @@
 
 import inspect
 from dataclasses import Field, fields
+from pathlib import Path
 
 import typer
 
+from elba.cli.detector_options import Algorithm, Sensitivity
 from elba.cli.option_groups import Command, keyword, with_group
+from elba.errors import InputError
 from elba.reference.settings import PaperSettings
 
 _SWITCHES = {"log_input": "--log-input/--raw-input", "veto": "--veto/--no-veto"}
@@ -16,6 +19,19 @@ def takes_paper_settings(command: Command) -> Command:
     return with_group(
         command, "paper", [_option(setting) for setting in fields(PaperSettings)], PaperSettings
     )
+
+
+def chosen_paper(
+    algorithm: Algorithm, params: Path | None, sensitivity: Sensitivity, paper: PaperSettings
+) -> PaperSettings | None:
+    """The settings if the paper's algorithm was chosen. Refuses the options of the one that was not."""
+    if algorithm == Algorithm.PAPER and (params or sensitivity != Sensitivity.NORMAL):
+        raise InputError(
+            "--algorithm paper learns by itself and has its own settings, not --params or --sensitivity"
+        )
+    if algorithm == Algorithm.ELBA and paper != PaperSettings():
+        raise InputError("the paper's settings need --algorithm paper")
+    return paper if algorithm == Algorithm.PAPER else None
 
 
 def _option(setting: Field[object]) -> inspect.Parameter:

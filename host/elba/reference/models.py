@@ -16,6 +16,14 @@ def gaussian_distance(deviations: Floats, sigma: Floats | float = 1.0) -> Floats
     return np.sqrt(np.square(deviations / sigma).sum(axis=-1))
 
 
+def gaussian_likelihood(deviations: Floats, sigma: Floats) -> Floats:
+    """The paper's s_GM (eq. 1a): 0.5 in clean air, and towards 1 as the channels fall."""
+    from scipy.special import ndtr
+
+    likelihood: Floats = ndtr(-deviations / sigma).mean(axis=-1)
+    return likelihood
+
+
 def mahalanobis_distance(deviations: Floats, precision: Floats) -> Floats:
     """Each row's distance under an inverse covariance (eq. 3, with the inverse that it lacks)."""
     return np.sqrt(np.maximum(((deviations @ precision) * deviations).sum(axis=-1), 0))
@@ -34,6 +42,15 @@ def mcd(air: Floats, step: Floats | float) -> tuple[Floats, Floats]:
         warnings.simplefilter("ignore")  # few rows for many channels; the callers allow for that
         estimate = MinCovDet(random_state=0).fit(dithered / scale)
     return estimate.location_ * scale, estimate.covariance_ * np.outer(scale, scale)
+
+
+def gaussian_smooth(signal: Floats, sigma_rows: float) -> Floats:
+    """A Gaussian kernel over earlier rows alone, so the result is three sigmas late."""
+    half = round(3 * sigma_rows)
+    if not half:
+        return signal
+    kernel = np.exp(-0.5 * (np.arange(-half, half + 1) / sigma_rows) ** 2)
+    return np.convolve(np.pad(signal, (2 * half, 0), mode="edge"), kernel / kernel.sum(), mode="valid")
 
 
 def bout_amplitudes(slope: Floats) -> Floats:

@@ -1,0 +1,97 @@
+"""`elba evaluate`."""
+
+import json
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from elba.cli.detector_options import ParamsOption, Sensitivity, SensitivityOption
+from elba.cli.paper import takes_paper_settings
+from elba.cli.reading import STDIN, Reading, reads_recordings
+from elba.errors import InputError
+from elba.reference.settings import PaperSettings
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from elba.detection.evaluate import Counts, Evaluation
+    from elba.recordings.recording import Recording
+
+_JSON_VERSION = 1
+
+
+@reads_recordings
+@takes_paper_settings
+def evaluate(
+    recordings: Annotated[list[Path], typer.Argument(help="Labelled recordings, or folders of them.")],
+    params: ParamsOption = None,
+    sensitivity: SensitivityOption = Sensitivity.NORMAL,
+    rs_r0: Annotated[
+        float | None, typer.Option(help="The plain threshold alarms below this.", show_default="0.82")
+    ] = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print JSON, with each recording's figures.")
+    ] = False,
+    *,
+    paper: PaperSettings,
+    reading: Reading,
+) -> None:
+    """Score the detector and each of its models against labels, beside the paper and a plain threshold."""
+    from elba.detection.evaluate import combine, count, find_recordings
+    from elba.detection.parallel import map_on_cores
+    from elba.detection.parameters import read_parameters
+    from elba.detection.peers import RS_R0
+
+    if rs_r0 is not None and not 0 < rs_r0 < 1:
+        raise InputError(f"--rs-r0 {rs_r0:g}: gas lowers Rs/R0, so the threshold lies between 0 and 1")
+    paths = find_recordings(recordings)
+    if STDIN in paths and len(paths) > 1:
+        raise InputError("stdin (-) can only be evaluated by itself")
+    document = read_parameters(params) if params else None
+    counter = partial(
+        count, params=document, sensitivity=sensitivity.value, paper=paper, rs_r0=rs_r0 or RS_R0
+    )
+    counts = map_on_cores(partial(_count_file, counter, reading, len(paths) == 1), paths)
+    whole = combine([(str(path.resolve().parent), each) for path, each in zip(paths, counts, strict=True)])
+    if as_json:
+        singly = [
+            {"path": str(path), "figures": asdict(combine([("", each)]))["figures"]}
+            for path, each in zip(paths, counts, strict=True)
+        ]
+        print(json.dumps({"version": _JSON_VERSION, **asdict(whole), "recordings": singly}, indent=1))
+    else:
+        _print_tables(whole, len(paths), rs_r0 or RS_R0)
+
+
+def _count_file(
+    counter: "Callable[[Recording], Counts]", reading: Reading, alone: bool, path: Path
+) -> "Counts":
+    recording = reading.read(path, progress=alone)
+    try:
+        return counter(recording)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _print_tables(evaluation: "Evaluation", recordings: int, rs_r0: float) -> None:
+    from elba.detection.scoring import Figures
+    from elba.views.columns import aligned
+
+    titles = {"ensemble": "ensemble", "paper": "ELBA as published", "threshold": f"Rs/R0 below {rs_r0:g}"}
+    rows = [[titles.get(name, f"  {name} alone"), *f.cells()] for name, f in evaluation.figures.items()]
+    heading = f"{recordings} recording{'s' * (recordings != 1)}"
+    print("\n".join(aligned([[heading, *Figures.HEADINGS], *rows], left=1)))
+    for name, subsets in evaluation.diversity.items():
+        rows = [
+            [
+                " + ".join(d.models),
+                *("-" if x is None else f"{x:.3f}" for x in (d.kohavi_wolpert, d.entropy, d.fleiss_kappa)),
+            ]
+            for d in subsets
+        ]
+        if rows:
+            headings = [f"diversity: {titles[name]}", "Kohavi-Wolpert", "entropy", "Fleiss' kappa"]
+            print("\n" + "\n".join(aligned([headings, *rows], left=1)))

@@ -1,0 +1,201 @@
+"""The picture in a report: decisions, channels, climate, scores and level over one time axis."""
+
+import io
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib import style
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, MaxNLocator, NullLocator
+
+from elba.detection.replay import Detection
+from elba.detection.scoring import Mask, is_gas
+from elba.recordings.recording import AIR, EITHER, Recording
+from elba.text import printable
+from elba.views.columns import aligned
+from elba.views.report_tables import Table
+from elba.views.report_traces import Window
+from elba_core.channel import NOT_DUE
+from elba_core.states import MODEL_NAMES
+
+_STYLE = {"text.parse_math": False, "font.size": 9, "lines.linewidth": 0.9, "lines.solid_capstyle": "round"}
+_WIDTH_IN, _DPI = 15.0, 110
+_LEFT, _RIGHT = 0.065, 0.885
+_LINE_IN = 0.19
+_CHANNEL_PANELS = 4
+_TABLE_ROWS = 20
+_LINE_COLOURS = ("#0072b2", "#009e73", "#b8860b", "#8e44ad")
+_GAS, _GREY = "#d62728", "#555555"
+_STATE_COLOURS = {
+    "warmup": "#bbbbbb",
+    "learning": "#9ecae1",
+    "air": "#c7e9c0",
+    "fault": "#222222",
+    "gas": _GAS,
+}
+_SCORE_RANGE = (0.05, 300.0)
+
+
+def draw_png(
+    recording: Recording, detection: Detection, window: Window, title: str, tables: Sequence[Table] = ()
+) -> bytes:
+    with style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # drawn as a box; the HTML tables spell it
+        png = io.BytesIO()
+        _Plot(recording, detection, window).figure(title, tables).savefig(png, format="png")
+    return png.getvalue()
+
+
+class _Plot:
+    def __init__(self, recording: Recording, detection: Detection, window: Window) -> None:
+        self._recording = recording
+        self._detection = detection
+        self._window = window
+
+    def figure(self, title: str, tables: Sequence[Table]) -> Figure:
+        recording = self._recording
+        count = len(recording.channels)
+        groups = np.array_split(np.arange(count), min(count, _CHANNEL_PANELS))
+        has_climate = recording.temp_c is not None or recording.rh_pct is not None
+        heights = [0.75, *[1.15] * len(groups), *[0.7] * has_climate, *[0.8] * len(MODEL_NAMES), 0.9]
+        lines = [line for table in tables for line in _table_lines(table)]
+        below_in = 0.6 + _LINE_IN * len(lines)
+        height_in = 0.5 + sum(heights) + below_in
+        figure = Figure((_WIDTH_IN, height_in), dpi=_DPI)
+        grid = {"left": _LEFT, "right": _RIGHT, "top": 1 - 0.5 / height_in, "bottom": below_in / height_in}
+        axes = figure.subplots(len(heights), height_ratios=heights, gridspec_kw=grid | {"hspace": 0.1})
+        figure.text(_LEFT, 1 - 0.3 / height_in, _clip(title, 150), fontsize=12, weight="bold")
+        for i, (text, weight) in enumerate(lines):
+            y = (below_in - 0.6 - _LINE_IN * i) / height_in
+            figure.text(_LEFT, y, text, family="monospace", weight=weight)
+
+        panels = iter(axes)
+        self._decisions(next(panels))
+        for group in groups:
+            self._channels(next(panels), group.tolist())
+        if has_climate:
+            self._climate(next(panels))
+        for model in range(len(MODEL_NAMES)):
+            self._score(next(panels), model)
+        self._level(next(panels))
+        alarms = self._window.bars(self._detection.state == "gas")
+        for panel in axes[1:]:
+            panel.broken_barh(alarms, (0, 1), transform=panel.get_xaxis_transform(), fc=_GAS, alpha=0.1)
+        self._time_axis(axes)
+        return figure
+
+    def _decisions(self, panel: Axes) -> None:
+        labels, window = self._recording.labels, self._window
+        for state, colour in _STATE_COLOURS.items():
+            self._strip(panel, self._detection.state == state, 0.36, 0.32, colour)
+        if labels is not None:
+            self._strip(panel, labels == AIR, 0, 0.32, _STATE_COLOURS["air"])
+            self._strip(panel, labels == EITHER, 0, 0.32, "#f0d878")
+            self._strip(panel, is_gas(labels), 0, 0.32, _GAS)
+        free_s = -np.inf
+        for number, event in enumerate(self._detection.events, 1):
+            at_s = max(event.start_s, window.start_s)
+            if free_s <= at_s <= min(event.end_s, window.end_s):
+                panel.text(at_s, 0.74, str(number))
+                free_s = at_s + (window.end_s - window.start_s) * 0.008 * (1 + len(str(number)))
+        panel.set_ylim(0, 1)
+        panel.set_yticks([0.84, 0.52, 0.16], ["event", "state", "" if labels is None else "label"])
+        panel.tick_params(length=0)
+        panel.spines[:].set_visible(False)
+        keys = [*_STATE_COLOURS.items(), ("either", "#f0d878")]
+        for i, (name, colour) in enumerate(keys):
+            x, y = 1.008 + 0.065 * (i // 3), 0.72 - 0.3 * (i % 3)
+            panel.text(x, y, "\N{BLACK SQUARE}", color=colour, transform=panel.transAxes)
+            panel.text(x + 0.011, y, name, transform=panel.transAxes)
+
+    def _channels(self, panel: Axes, group: list[int]) -> None:
+        """Ohms; or, where channels share the panel, ohms over their first reading."""
+        recording, baseline = self._recording, self._detection.baseline_ohm
+        keys, shown = [], [np.empty(0)]
+        for channel, colour in zip(group, _LINE_COLOURS, strict=False):
+            time_s, ohms = self._window.trace(
+                recording.ohms[:, channel], recording.status[:, channel] != NOT_DUE
+            )
+            scale = 1.0 if len(group) == 1 else next(iter(ohms[np.isfinite(ohms)]), 1.0)
+            panel.plot(time_s, ohms / scale, color=colour)
+            shown.append(ohms[np.isfinite(ohms)] / scale)
+            if baseline is not None:
+                time_s, ohms = self._window.trace(baseline[:, channel])
+                panel.plot(time_s, ohms / scale, "--", color="black" if len(group) == 1 else colour)
+            keys.append((_clip(recording.channels[channel].name, 22), colour))
+        _key(panel, [*keys, ("- - baseline", "black")])
+        panel.set_ylabel("ohms" if len(group) == 1 else "R / first R")
+        values = np.concatenate(shown)
+        if len(values):
+            panel.set_yscale("log")
+            low, high = panel.get_ylim()
+            digits = 2 + max(0, round(-np.log10(high / low - 1) + 0.2))
+            panel.set_yticks([float(f"{x:.{digits}g}") for x in np.geomspace(low, high, 7)[1::2]])
+            panel.yaxis.set_minor_locator(NullLocator())
+            panel.yaxis.set_major_formatter(EngFormatter(sep="") if len(group) == 1 else "{x:g}")
+
+    def _climate(self, panel: Axes) -> None:
+        series = ("air \N{DEGREE SIGN}C", self._recording.temp_c), ("% RH", self._recording.rh_pct)
+        keys = []
+        for (name, values), colour in zip(series, ("#d55e00", _LINE_COLOURS[0]), strict=True):
+            if values is not None:
+                panel.plot(*self._window.trace(values, np.isfinite(values)), color=colour)
+                keys.append((name, colour))
+        panel.set_ylabel("climate")
+        _key(panel, keys)
+
+    def _score(self, panel: Axes, model: int) -> None:
+        time_s, score = self._window.trace(self._detection.scores[:, model])
+        panel.set_yscale("log")
+        score = score.clip(*_SCORE_RANGE)
+        panel.plot(time_s, score, color=_GREY)
+        panel.axhline(1, color=_GAS, linestyle="--")
+        self._strip(panel, self._detection.votes[:, model], 0.9, 0.1, _GAS)
+        panel.set_yticks([0.1, 1, 10, 100], ["0.1", "1", "10", "100"])
+        panel.set_ylim(
+            _SCORE_RANGE[0] / 1.2, 2 * np.fmax.reduce(score, initial=2.0) ** 1.2
+        )  # room for the votes
+        panel.yaxis.set_minor_locator(NullLocator())
+        panel.set_ylabel("score")
+        _key(panel, [(MODEL_NAMES[model], "black"), ("\N{BLACK SQUARE} vote", _GAS), ("- - threshold", _GAS)])
+
+    def _level(self, panel: Axes) -> None:
+        panel.plot(*self._window.trace(self._detection.bouts_per_min), color=_LINE_COLOURS[0])
+        panel.plot(*self._window.trace(self._detection.level), color="black")
+        panel.set_ylim(-3, 103)
+        _key(panel, [("level", "black"), ("bouts a minute", _LINE_COLOURS[0])])
+
+    def _strip(self, panel: Axes, mask: Mask, bottom: float, height: float, colour: str) -> None:
+        bars = self._window.bars(mask)
+        panel.broken_barh(bars, (bottom, height), transform=panel.get_xaxis_transform(), color=colour, lw=0.3)
+
+    def _time_axis(self, axes: Sequence[Axes]) -> None:
+        limits = self._window.start_s, self._window.end_s
+        for panel in axes:
+            panel.set_xlim(limits)
+            panel.set_xticks([])
+        axes[-1].xaxis.set_major_locator(MaxNLocator(12, steps=[1, 2, 5, 10]))
+        axes[-1].xaxis.set_major_formatter("{x:.12g}")
+        axes[-1].set_xlabel("time, s")
+
+
+def _key(panel: Axes, keys: list[tuple[str, str]]) -> None:
+    """Stands in for a legend, which would drop a name that starts with an underscore."""
+    for i, (name, colour) in enumerate(keys):
+        panel.annotate(name, (1, 1), (7, -10 - 12 * i), "axes fraction", "offset points", color=colour)
+
+
+def _table_lines(table: Table) -> list[tuple[str, str]]:
+    """(text, font weight) for each line."""
+    rows = [[_clip(cell, 70) for cell in row] for row in table.rows[:_TABLE_ROWS]]
+    lines = aligned([table.headings, *rows], left=len(table.headings)) if rows else []
+    if table.total > _TABLE_ROWS:
+        lines.append(f"and {table.total - _TABLE_ROWS:,} more: choose a span, or write HTML")
+    return [("", "normal"), (table.title, "bold"), *((line, "normal") for line in lines)]
+
+
+def _clip(text: str, length: int) -> str:
+    text = printable(text)
+    return text if len(text) <= length else text[: length - 1] + "\N{HORIZONTAL ELLIPSIS}"

@@ -1,0 +1,119 @@
+"""What a report says in words: why each alarm was raised, and why labelled gas raised none."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from elba.detection.replay import Detection
+from elba.detection.scoring import Figures, Outcome, Truth, summarise
+from elba.errors import InputError
+from elba.recordings.recording import Recording
+from elba_core.states import MODEL_NAMES
+
+_MAX_ROWS = 1000
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    headings: tuple[str, ...]
+    rows: list[list[str]]
+    total: int  # more than len(rows) where some were left out
+
+
+@dataclass(frozen=True)
+class Moment:
+    """Something worth a closer look."""
+
+    title: str
+    start_s: float
+    end_s: float
+
+
+class Findings:
+    """The events that touch the time from `start_s` to `end_s`. They keep their numbers in every view."""
+
+    def __init__(self, recording: Recording, detection: Detection, start_s: float, end_s: float) -> None:
+        self._recording = recording
+        self._detection = detection
+        self.events = [
+            (number, event)
+            for number, event in enumerate(detection.events, 1)
+            if event.start_s <= end_s and event.end_s >= start_s
+        ]
+        self._figures: Figures | None = None
+        self._outcomes: list[Outcome] = []
+        with suppress(InputError):  # a recording with nothing to score is still worth drawing
+            truth, time_s = Truth(recording), recording.time_s
+            self._figures = summarise([("", truth.score_states(detection.state))])
+            self._outcomes = [
+                outcome
+                for outcome in truth.outcomes(detection.state == "gas")
+                if time_s[outcome.first_row] <= end_s and time_s[outcome.last_row] >= start_s
+            ]
+
+    def tables(self) -> list[Table]:
+        tables = [self._event_table()]
+        if self._outcomes:
+            tables.append(self._gas_table())
+        if self._figures:
+            title = "The whole recording against its labels"
+            tables.append(Table(title, Figures.HEADINGS, [self._figures.cells()], 1))
+        return tables
+
+    def moments(self) -> list[Moment]:
+        """Missed gas first, then the alarms from the strongest down."""
+        time_s = self._recording.time_s
+        missed = [
+            Moment("Missed gas", float(time_s[o.first_row]), float(time_s[o.last_row]))
+            for o in self._outcomes
+            if o.delay_s is None
+        ]
+        ranked = sorted(self.events, key=lambda numbered: -numbered[1].peak_level)
+        return missed + [Moment(f"Event {n}, {e.state}", e.start_s, e.end_s) for n, e in ranked]
+
+    def _event_table(self) -> Table:
+        rows = [
+            [
+                str(number),
+                event.state,
+                f"{event.start_s:.1f}",
+                f"{event.end_s:.1f}" if event.ended else "the end",
+                str(event.peak_level or "-"),
+                "; ".join(filter(None, (event.cause, ", ".join(event.models)))) or "-",
+                ", ".join(event.channels) or "-",
+            ]
+            for number, event in self.events[:_MAX_ROWS]
+        ]
+        headings = "event", "state", "from s", "to s", "peak level", "raised by", "channels"
+        return Table(
+            "Alarms and faults" if rows else "No alarm and no fault", headings, rows, len(self.events)
+        )
+
+    def _gas_table(self) -> Table:
+        time_s, labels, rows = self._recording.time_s, self._recording.labels, []
+        assert labels is not None
+        for outcome in self._outcomes[:_MAX_ROWS]:
+            first, last = outcome.first_row, outcome.last_row
+            peaks = np.fmax.reduce(self._detection.scores[first : last + 1])
+            rows.append(
+                [
+                    str(labels[first]),
+                    f"{time_s[first]:.1f}",
+                    f"{time_s[last]:.1f}",
+                    self._verdict(outcome),
+                    *("-" if np.isnan(peak) else f"{peak:.2f}" for peak in peaks),
+                ]
+            )
+        headings = "label", "from s", "to s", "alarm", *MODEL_NAMES
+        title = "Labelled gas, with each model's highest score (1 is its threshold)"
+        return Table(title, headings, rows, len(self._outcomes))
+
+    def _verdict(self, outcome: Outcome) -> str:
+        if outcome.delay_s is not None:
+            return f"after {outcome.delay_s:.1f} s"
+        states = set(self._detection.state[outcome.first_row : outcome.last_row + 1].tolist())
+        if "gas" in states:
+            return "MISSED: it was on already"
+        return "MISSED" if "air" in states else "MISSED: " + ", ".join(sorted(states))
