@@ -1,1 +1,3 @@
 """The firmware of the handheld."""
+
+VERSION = "0.1.0"

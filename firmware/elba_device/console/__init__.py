@@ -1,0 +1,1 @@
+"""The serial console: lines in and out, commands, and transfers of documents."""

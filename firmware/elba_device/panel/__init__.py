@@ -1,0 +1,1 @@
+"""What the person holding the device sees, hears and presses."""

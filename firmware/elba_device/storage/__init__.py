@@ -1,0 +1,1 @@
+"""What outlives a power cut: documents, settings and the event log."""

@@ -1,0 +1,61 @@
+"""Latch, mute, peak hold and the tick's reference. No I/O and no clock: time comes with each step."""
+
+from elba_core.compat import const
+from elba_core.states import FAULT, GAS, WARMUP
+
+MUTE_MS = const(60_000)
+
+# The alarm's condition, which is kept through a reset.
+QUIET = const(0)
+RAISED = const(1)
+LATCHED = const(2)  # the gas has gone, and nobody has acknowledged it
+
+
+class Alarm:
+    def __init__(self, latching: bool, condition: int = QUIET) -> None:
+        self._latching = latching
+        self._state = WARMUP
+        self._level = 0
+        self.condition = condition
+        self.muted_ms = 0
+        self.peak = 0
+        self.reference = 0  # the level at which the tick is at rest
+
+    def step(self, elapsed_ms: int, state: int, level: int) -> None:
+        self.muted_ms = max(0, self.muted_ms - elapsed_ms)
+        if state == GAS:
+            if self.condition == QUIET:
+                self.muted_ms = 0  # a muted fault does not mute gas
+                self.peak = self.reference = 0
+            self.condition = RAISED
+        elif self.condition == RAISED:
+            # A sensor that fails in gas has not seen the gas go, so that latches on any board.
+            self.condition = LATCHED if self._latching or state == FAULT else QUIET
+            self.reference = 0
+        self._state = state
+        self._level = level
+        self.peak = max(self.peak, level)
+
+    def shown(self) -> int:
+        return GAS if self.condition else self._state
+
+    def mute(self) -> bool:
+        """False if nothing sounds."""
+        if self.condition == QUIET and self._state != FAULT:
+            return False
+        self.muted_ms = MUTE_MS
+        return True
+
+    def acknowledge(self) -> bool:
+        """False unless the alarm is latched, with the gas gone."""
+        if self.condition != LATCHED:
+            return False
+        self.condition = QUIET
+        self.muted_ms = 0
+        return True
+
+    def refer(self) -> None:
+        """Brings the tick to rest at the present level. Outside an alarm, also clears the peak."""
+        self.reference = self._level
+        if self.condition == QUIET:
+            self.peak = self._level

@@ -1,0 +1,110 @@
+"""Wiring, the loop, and shutdown.
+
+Nothing in the loop waits. Each pass polls the sensors and the panel, and then does at most one short
+chore (a write to flash, a console line, a strip of the display), and only if no sample is due soon.
+"""
+
+import gc
+import json
+import sys
+import time
+
+import machine
+
+from elba_core.compat import TYPE_CHECKING, const
+from elba_core.lines import compose
+from elba_device.console.commands import Console
+from elba_device.console.port import Port
+from elba_device.instrument import Halt, Instrument
+from elba_device.panel.panel import Panel
+from elba_device.sensing.sensors import Sensors
+
+if TYPE_CHECKING:
+    from typing import Any
+
+_CHORE_MS = const(250)  # no chore starts this close to a sample, or in the second half of a short period
+_WATCHDOG_SLACK_MS = const(8000)
+_CRASH_PAUSE_MS = const(2000)
+
+
+class App:
+    def __init__(self, config: "dict[str, Any]") -> None:
+        """Switches nothing on, so a failure here leaves nothing to undo."""
+        self.port = Port()
+        self.sensors = Sensors(config)
+        self.instrument = Instrument(config, self.sensors, self.port)
+        self.panel = Panel(config, self.instrument)
+        self.console = Console(config, self.instrument, self.port)
+        self._period_ms: int = config["period_ms"]
+        self._due = 0
+
+    def start(self) -> None:
+        self._watchdog = machine.WDT(timeout=2 * self._period_ms + _WATCHDOG_SLACK_MS)
+        self.panel.start(time.ticks_ms())
+        self.console.greet()
+        gc.collect()
+        now = time.ticks_ms()
+        self.sensors.start(now)
+        self._due = time.ticks_add(now, self._period_ms)
+
+    def poll(self) -> None:
+        """One pass of the loop."""
+        now = time.ticks_ms()
+        if self.sensors.poll(now):
+            self._sample(now)
+            return
+        wait_ms = self.panel.poll(now)
+        spare_ms = time.ticks_diff(self._due, now)
+        if (spare_ms >= _CHORE_MS or 2 * spare_ms >= self._period_ms) and (
+            self.instrument.work() or self.console.work(now) or self.panel.work()
+        ):
+            return
+        time.sleep_ms(min(wait_ms, self.sensors.wait_ms(now), self.port.wait_ms(now)))
+
+    def _sample(self, now: int) -> None:
+        instrument = self.instrument
+        instrument.detect()
+        self.panel.show(now)  # the alarm sounds before anything that could wait
+        self._watchdog.feed()
+        if 5 * time.ticks_diff(now, self._due) > self._period_ms:
+            instrument.late += 1
+        self._due = time.ticks_add(self._due, self.sensors.elapsed_ms)
+        instrument.follow_up()
+        self.port.send_sample(instrument.sample)
+
+    def stop(self) -> None:
+        while True:
+            try:
+                self.sensors.stop()
+                self.panel.stop()
+                return
+            except KeyboardInterrupt:
+                pass  # tools send Ctrl-C twice, and the second must not leave a heater on
+
+
+def run(board_path: str) -> None:
+    """Detects until Ctrl-C, which it lets through. Any other stop ends in a restart, or asleep."""
+    with open(board_path) as file:
+        app = App(json.load(file))
+    reason, text = "crash", "The firmware crashed, and restarts"
+    try:
+        try:
+            app.start()
+            while True:
+                app.poll()
+        finally:
+            app.stop()
+    except KeyboardInterrupt:
+        app.port.send(compose("halt", [("reason", "interrupt")], "Not detecting. Ctrl-D restarts"))
+        raise
+    except Halt as halt:
+        reason, text = halt.args
+        app.instrument.flush()
+    except Exception as error:
+        sys.print_exception(error)
+    app.port.send(compose("halt", [("reason", reason)], text))
+    if reason == "battery":
+        app.panel.last_call()
+        machine.deepsleep()
+    time.sleep_ms(_CRASH_PAUSE_MS if reason == "crash" else 100)  # lets the last line out
+    machine.reset()

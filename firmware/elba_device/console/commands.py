@@ -1,0 +1,358 @@
+"""The console's commands. Each is a generator of lines, and the loop sends one line at a time."""
+
+import binascii
+import gc
+import sys
+
+from elba_core.channel import DIRECTION_NAMES, FRESH, NOT_DUE, STATUS_NAMES
+from elba_core.codec import DocumentError
+from elba_core.compat import TYPE_CHECKING, const
+from elba_core.lines import LineError, compose, unseal
+from elba_core.states import GAS, SENSITIVITY_NAMES, STATE_NAMES
+from elba_device import VERSION, battery
+from elba_device.console.transfer import Download, TransferError, Upload
+from elba_device.instrument import Halt, Instrument, Refused
+from elba_device.storage import files
+from elba_device.storage.memory import PATHS
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+    from typing import Any
+
+    from elba_device.console.port import Port
+
+    Fields = Sequence[tuple[str, object]]
+    Answer = Iterator[tuple[str, Fields, str] | None]  # kind, fields and text; None is a pause
+
+_TRANSFER_S = const(600)
+_FIRST_TIME = 1_600_000_000
+_LAST_TIME = 4_000_000_000
+
+_HELP = """status: state, level, battery and storage
+mute: silence for 60 s, or acknowledge an alarm that is over
+zero [--force]: take this air as clean; --force even in an alarm
+reference: slow the tick to this level
+bump [stop]: test with a puff of gas
+log [N|all|from ID]: the last events
+params: what it has learned
+sensors: check the wiring
+info: board, versions and channels
+sensitivity low|normal|high: store, and restart
+clock SECONDS: set Unix time
+forget parameters|model: remove a stored file
+quiet, watch: stop and resume the samples
+restart"""
+
+
+class _Failure(Exception):
+    """The arguments are the `error` line's code and text."""
+
+
+class Console:
+    def __init__(self, config: "dict[str, Any]", instrument: Instrument, port: "Port") -> None:
+        self._board = [
+            ("board", config["name"]),
+            ("chip", config["chip"]),
+            ("period_ms", config["period_ms"]),
+        ]
+        self._instrument = instrument
+        self._port = port
+        self._answer: Answer | None = None
+        self._tag: str | None = None
+        self._transfer: Download | Upload | None = None
+        self._transfer_s = 0
+
+    def greet(self) -> None:
+        for line in self._do_info():
+            if line:
+                self._port.send(compose(*line))
+
+    def work(self, now: int) -> bool:
+        """Takes a request, or sends the next line of an answer. False if there was neither."""
+        request = self._port.receive(now)
+        if request:
+            self._take(request)
+        if self._transfer and self._instrument.log.up_s - self._transfer_s > _TRANSFER_S:
+            self._transfer = None
+        if not self._answer:
+            return False
+        try:
+            line = next(self._answer)
+        except StopIteration:
+            line = "ok", (), ""
+        except Halt:
+            self._send("ok", (), "")
+            raise
+        except Exception as error:  # no request stops detection
+            code, text = _explain(error)
+            line = "error", [("code", code)], text
+        if line:
+            self._send(*line)
+        return True
+
+    def _send(self, kind: str, fields: "Fields", text: str) -> None:
+        if kind in ("ok", "error"):
+            self._answer = None
+        self._port.send(compose(kind, [("re", self._tag)] + list(fields), text))
+
+    def _take(self, request: bytes) -> None:
+        tagged = request.startswith(b"@")
+        try:
+            if tagged:
+                request = unseal(request)
+            elif b"*" in request:
+                return  # the tail of a damaged request, or an echo of our own line
+        except LineError:
+            return
+        words = request.decode().split()
+        self._tag = words.pop(0)[1:] if tagged else None
+        if tagged:
+            self._port.quiet = False
+        if words:
+            self._answer = self._run(words[0].lower(), words[1:])
+
+    def _run(self, name: str, arguments: "list[str]") -> "Answer":
+        command = getattr(self, "_do_" + name, None)
+        if command is None:
+            raise _Failure("unknown", "no such command; try help")
+        try:
+            answer = command(*arguments)
+        except TypeError:
+            raise _usage() from None
+        yield from answer
+
+    def _do_help(self) -> "Answer":
+        for line in _HELP.split("\n"):
+            yield "help", (), line
+
+    def _do_info(self) -> "Answer":
+        instrument = self._instrument
+        channels = instrument.sensors.channels
+        fields: list[tuple[str, object]] = [
+            ("firmware", VERSION),
+            ("micropython", ".".join([str(part) for part in sys.implementation.version[:3]])),
+            ("channels", len(channels)),
+            ("sensitivity", SENSITIVITY_NAMES[instrument.sensitivity]),
+            ("boot", instrument.log.boot),
+            ("selftest", instrument.self_test),
+        ]
+        yield "device", self._board + fields, ""
+        for index, channel in enumerate(channels):
+            fields = [
+                ("index", index),
+                ("name", channel.name),
+                ("sensor", channel.sensor),
+                ("heater_step", channel.heater_step),
+                ("direction", DIRECTION_NAMES[channel.direction]),
+                ("period_ms", channel.period_ms),
+            ]
+            yield "channel", fields, ""
+
+    def _do_status(self) -> "Answer":
+        instrument = self._instrument
+        log, mv = instrument.log, instrument.sensors.battery_mv
+        fields = [
+            ("shown", STATE_NAMES[instrument.alarm.shown()]),
+            ("state", STATE_NAMES[instrument.detector.state]),
+            ("level", instrument.detector.level),
+            ("peak", instrument.alarm.peak),
+            ("up", log.up_s),
+            ("n", instrument.sample.number),
+            ("sensitivity", SENSITIVITY_NAMES[instrument.sensitivity]),
+            ("knows_air", int(instrument.detector.knows_air)),
+            ("bump", "running" if instrument.bump else "off"),
+            ("battery", battery.NAMES[instrument.battery.charge] if mv else None),
+            ("battery_mv", mv or None),
+            ("time", None if log.started is None else log.started + log.up_s),
+            ("storage", "failing" if log.failing or instrument.memory.failing else "ok"),
+            ("late", instrument.late),
+            ("free", gc.mem_free()),
+        ]
+        yield "status", fields, ""
+
+    def _do_sensors(self) -> "Answer":
+        sensors, detector = self._instrument.sensors, self._instrument.detector
+        for part, problem in self._instrument.checks():
+            yield "check", [("part", part), ("ok", int(not problem))], problem
+        for index, channel in enumerate(sensors.channels):
+            status = detector.faults[index] or sensors.status[index]
+            if status == NOT_DUE and sensors.ohms[index]:
+                status = FRESH  # between samples, every sound channel is not due
+            fields = [
+                ("name", channel.name),
+                ("status", STATUS_NAMES[status]),
+                ("ohm", sensors.ohms[index] or None),
+                ("response", f"{detector.response_q12(index) / 4096:.3f}"),
+            ]
+            yield "sensor", fields, ""
+
+    def _do_params(self) -> "Answer":
+        namer = self._instrument.memory.namer
+        fields = [
+            ("knows_air", int(self._instrument.detector.knows_air)),
+            ("stored", files.size(PATHS["parameters"])),
+            ("model", files.size(PATHS["model"])),
+            ("gases", ",".join(namer.names) if namer else None),
+        ]
+        yield "params", fields, ""
+
+    def _do_log(self, count: str = "20", first: str = "") -> "Answer":
+        log = self._instrument.log
+        if count == "from":
+            first_id = _number(first)
+        else:
+            first_id = 0 if count == "all" else log.last_id + 1 - _number(count)
+        sent = 0
+        for entry in log.entries(first_id):
+            sent += 1 if entry else 0
+            yield entry and ("entry", entry[0], entry[1])
+        yield "ok", [("count", sent)], ""
+
+    def _do_mute(self) -> "Answer":
+        yield "ok", (), self._instrument.mute()
+
+    def _do_zero(self, option: str = "") -> "Answer":
+        self._instrument.zero(_choice(option, ("", "--force")) == 1)
+        yield "ok", (), "zeroed"
+
+    def _do_reference(self) -> "Answer":
+        self._instrument.alarm.refer()
+        yield None
+
+    def _do_bump(self, option: str = "") -> "Answer":
+        if _choice(option, ("", "stop")):
+            self._instrument.bump = None
+        else:
+            self._instrument.start_bump()
+            yield "ok", (), "give the sensors a puff of gas within 60 s"
+
+    def _do_sensitivity(self, name: str) -> "Answer":
+        sensitivity = _choice(name, SENSITIVITY_NAMES)
+        if sensitivity != self._instrument.sensitivity:
+            self._refuse_in_alarm()
+            self._instrument.memory.store_sensitivity(sensitivity)
+            yield from self._do_restart()
+
+    def _do_clock(self, seconds: str) -> "Answer":
+        log, now = self._instrument.log, _number(seconds)
+        if not _FIRST_TIME <= now <= _LAST_TIME:
+            raise _Failure("usage", "give the seconds since 1970")
+        if log.started is None or abs(log.started + log.up_s - now) > 60:  # spares the log
+            log.started = now - log.up_s
+            self._instrument.note("clock", str(now))
+        yield None
+
+    def _do_forget(self, name: str) -> "Answer":
+        restart = _choice(name, ("model", "parameters"))
+        if restart:
+            self._refuse_in_alarm()
+        self._instrument.memory.forget(name)
+        self._instrument.note(name, "removed")
+        if restart:
+            yield from self._do_restart()
+
+    def _do_quiet(self) -> "Answer":
+        self._port.quiet = True
+        yield "ok", (), "watch resumes the samples"
+
+    def _do_watch(self) -> "Answer":
+        self._port.quiet = False
+        yield None
+
+    def _do_restart(self) -> "Answer":
+        raise Halt("restart", "Restarting")
+
+    def _refuse_in_alarm(self) -> None:
+        if self._instrument.detector.state == GAS:
+            raise Refused("not in an alarm")
+
+    def _do_get(self, name: str) -> "Answer":
+        instrument = self._instrument
+        self._begin(None)
+        if _choice(name, ("snapshot", "parameters", "stored", "model")) < 2:
+            detector = instrument.detector
+            document = detector.snapshot() if name == "snapshot" else detector.parameters()
+            if document is None:
+                raise _Failure("missing", "it has not learned clean air yet")
+            self._begin(Download(piece.encode() for piece in document.pieces()))
+        else:
+            path = PATHS["model" if name == "model" else "parameters"]
+            if not files.size(path):
+                raise _Failure("missing", "no such file is stored")
+            self._begin(Download([files.read(path)]))
+        yield "ok", [("after", instrument.sample.number), ("rev", instrument.sample.revision)], ""
+
+    def _do_read(self, offset: str) -> "Answer":
+        download = self._transfer
+        if not isinstance(download, Download):
+            raise TransferError("send get first")
+        self._begin(download)
+        yield "ok", [("at", offset)], binascii.b2a_base64(download.read(_number(offset))).decode().strip()
+
+    def _do_put(self, name: str, size: str) -> "Answer":
+        _choice(name, tuple(PATHS))
+        self._begin(None)
+        self._begin(Upload(name, _number(size)))
+        yield None
+
+    def _do_write(self, offset: str, chunk: str) -> "Answer":
+        upload = self._upload()
+        try:
+            upload.write(_number(offset), binascii.a2b_base64(chunk))
+        except ValueError:
+            raise TransferError("the chunk is not base64") from None
+        yield "ok", [("next", upload.received)], ""
+
+    def _do_commit(self) -> "Answer":
+        instrument, upload = self._instrument, self._upload()
+        if upload.checksum is None:
+            if upload.received < len(upload.data):
+                raise TransferError(f"only {upload.received} of {len(upload.data)} bytes have come")
+            upload.checksum = instrument.memory.replace(upload.name, upload.data, instrument.detector)
+            upload.data = bytearray()
+            if upload.name == "parameters":
+                instrument.applied("parameters", upload.checksum)
+            instrument.note(upload.name, "pushed")
+        yield "ok", [("crc", upload.checksum)], ""
+
+    def _upload(self) -> Upload:
+        upload = self._transfer
+        if not isinstance(upload, Upload):
+            raise TransferError("send put first")
+        self._begin(upload)
+        return upload
+
+    def _begin(self, transfer: "Download | Upload | None") -> None:
+        self._transfer = transfer
+        self._transfer_s = self._instrument.log.up_s
+
+
+def _usage() -> _Failure:
+    return _Failure("usage", "wrong arguments; try help")
+
+
+def _number(word: str) -> int:
+    if not word.isdigit():
+        raise _usage()
+    return int(word)
+
+
+def _choice(word: str, choices: "tuple[str, ...]") -> int:
+    if word not in choices:
+        raise _usage()
+    return choices.index(word)
+
+
+def _explain(error: Exception) -> "tuple[str, str]":
+    if isinstance(error, _Failure):
+        return error.args[0], error.args[1]
+    if isinstance(error, OSError):
+        return "storage", f"the flash is full or damaged ({error})"
+    if isinstance(error, MemoryError):
+        return "memory", "too large for the free memory"
+    if isinstance(error, UnicodeError):
+        return "document", "not UTF-8 text"
+    for kind, code in (Refused, "refused"), (TransferError, "transfer"), (DocumentError, "document"):
+        if isinstance(error, kind):
+            return code, str(error)[:160]
+    return "internal", repr(error)[:160]

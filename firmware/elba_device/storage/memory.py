@@ -1,0 +1,135 @@
+"""What the device remembers: parameters, a gas model and its sensitivity, and when to save them."""
+
+import json
+
+from elba_core.codec import PARAMETERS, decode
+from elba_core.compat import TYPE_CHECKING, const
+from elba_core.states import AIR, HIGH, LOW
+from elba_device.storage import files
+
+if TYPE_CHECKING:
+    from collections.abc import Generator, Sequence
+
+    from elba_core.channel import Channel
+    from elba_core.detector import Detector
+    from elba_core.naming import Namer
+
+PATHS = {"parameters": "data/parameters.json", "model": "data/model.json"}
+_SETTINGS = "data/settings.json"
+_SETTINGS_VERSION = const(1)
+
+_SAVE_MS = const(3_600_000)
+_STALE_MS = const(600_000)  # an alarm's start and end save too, but no more often than this
+
+
+class Memory:
+    def __init__(self, channels: "Sequence[Channel]") -> None:
+        self._channels = channels
+        self._age_ms = _SAVE_MS
+        self._wanted = False
+        self._saving: Generator[None, None, None] | None = None
+        self.namer: Namer | None = None
+        self.failing = False
+
+    def recall(self, detector: "Detector") -> "list[tuple[str, str]]":
+        """Puts the stored documents to use. Returns those that it could not, and why."""
+        refusals = []
+        for name, path in PATHS.items():
+            try:
+                if files.size(path):
+                    self._use(name, files.read(path), detector)
+            except (OSError, ValueError, MemoryError) as error:
+                refusals.append((name, str(error) or "not readable"))
+        if detector.knows_air:
+            self._age_ms = _SAVE_MS - _STALE_MS
+        return refusals
+
+    def replace(self, name: str, data: "bytes | bytearray", detector: "Detector") -> int:
+        """Stores a document and puts it to use, or raises and does neither. Returns its checksum."""
+        self._draft(data)
+        checksum = self._use(name, data, detector)
+        try:
+            files.publish(PATHS[name])
+        except OSError:
+            self.failing = self._wanted = True  # too late to refuse: it is in use
+        if name == "parameters":
+            self._age_ms = _STALE_MS
+        return checksum
+
+    def forget(self, name: str) -> None:
+        self._cancel()
+        files.remove(PATHS[name])
+        if name == "model":
+            self.namer = None
+
+    def _use(self, name: str, data: "bytes | bytearray", detector: "Detector") -> int:
+        if name == "parameters":
+            document = decode(str(data, "utf-8"), PARAMETERS)
+            detector.load(document)
+        else:
+            from elba_core import naming  # a device without a model spends no heap on this
+
+            document = decode(str(data, "utf-8"), naming.MODEL)
+            self.namer = naming.Namer(document, self._channels)
+        return document.checksum()
+
+    def sensitivity(self, default: int) -> int:
+        try:
+            settings = json.loads(files.read(_SETTINGS))
+            if settings["version"] == _SETTINGS_VERSION and LOW <= settings["sensitivity"] <= HIGH:
+                return int(settings["sensitivity"])
+        except (OSError, ValueError, KeyError, TypeError):
+            pass
+        return default
+
+    def store_sensitivity(self, sensitivity: int) -> None:
+        self._draft(json.dumps({"version": _SETTINGS_VERSION, "sensitivity": sensitivity}).encode())
+        files.publish(_SETTINGS)
+
+    def _draft(self, data: "bytes | bytearray") -> None:
+        self._cancel()
+        for _ in files.draft([data]):
+            pass
+
+    def _cancel(self) -> None:
+        """Gives up the draft of a save that is under way. The save begins again at the next step."""
+        if self._saving:
+            self._saving.close()
+            self._saving = None
+            self._wanted = True
+
+    def save_soon(self) -> None:
+        self._wanted = True
+
+    def save_if_stale(self) -> None:
+        self._wanted = self._wanted or self._age_ms >= _STALE_MS
+
+    def step(self, elapsed_ms: int, detector: "Detector") -> None:
+        self._age_ms = min(self._age_ms + elapsed_ms, _SAVE_MS)
+        due = self._wanted or (self._age_ms == _SAVE_MS and detector.state == AIR)
+        if due and detector.knows_air and not self._saving:
+            self._wanted = False
+            self._age_ms = 0
+            self._saving = _save(detector)
+
+    def work(self) -> bool:
+        """Writes the next piece of a save. False if none is under way."""
+        if not self._saving:
+            return False
+        try:
+            next(self._saving)
+        except StopIteration:
+            self._saving = None
+            self.failing = False
+        except (OSError, MemoryError):
+            self._saving = None
+            self.failing = True
+            self._age_ms = _SAVE_MS - _STALE_MS
+        return True
+
+
+def _save(detector: "Detector") -> "Generator[None, None, None]":
+    document = detector.parameters()
+    if document:
+        yield from files.draft(piece.encode() for piece in document.pieces())
+        files.publish(PATHS["parameters"])

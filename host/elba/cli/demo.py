@@ -1,0 +1,62 @@
+"""`elba demo`"""
+
+import sys
+import time
+from typing import Annotated
+
+import typer
+
+_FRAME_S = 0.08
+_NEXT = "Next: `elba virtual` serves this board to the other commands, and `elba boards` lists builds."
+
+
+def demo(
+    plain: Annotated[
+        bool, typer.Option("--plain", help="Print lines, as when the output is a pipe.")
+    ] = False,
+) -> None:
+    """Watch the real firmware, on a virtual board, find a leak."""
+    if plain or not sys.stdout.isatty():
+        _print_lines()
+    else:
+        _show_live()
+    print(_NEXT)
+
+
+def _show_live() -> None:
+    from rich.live import Live
+
+    from elba.views.readout import Readout
+    from elba.virtual.tour import tour
+
+    readout = Readout("Elba: the starter board, simulated")
+    with Live(readout, auto_refresh=False) as live:
+        due_s = drawn_s = time.monotonic()
+        board_s = 0.0
+        for moment in tour():
+            readout.add(moment.story, moment.sample, moment.events)
+            due_s += (moment.sample.time_s - board_s) / moment.speed
+            board_s = moment.sample.time_s
+            time.sleep(max(0.0, due_s - time.monotonic()))
+            if time.monotonic() - drawn_s >= _FRAME_S:
+                live.refresh()
+                drawn_s = time.monotonic()
+
+
+def _print_lines() -> None:
+    from elba.link.wording import clock
+    from elba.views.readout import plain_line
+    from elba.virtual.tour import tour
+
+    story, shown, due_s = "", "", 0.0
+    for moment in tour():
+        sample = moment.sample
+        if moment.story != story:
+            print(f"\n{moment.story}" if story else moment.story)
+        for event in moment.events:
+            print(f"{clock(event.up_s):>6}  >> {event}")
+        if (moment.story, sample.shown) != (story, shown) or sample.time_s >= due_s:
+            print(plain_line(sample), flush=True)
+            due_s = sample.time_s + moment.speed
+        story, shown = moment.story, sample.shown
+    print()

@@ -1,0 +1,98 @@
+"""The demo's readout: the state, the level, each sensor's trace, the models' votes and the log."""
+
+import math
+from collections import deque
+
+from rich.console import Console, ConsoleOptions, Group, RenderResult
+from rich.panel import Panel
+from rich.table import Table
+from rich.text import Text
+
+from elba.link.messages import Event, Sample
+from elba.link.wording import clock, ohms, remarks
+
+_COLOURS = {"warmup": "yellow", "learning": "yellow", "air": "green", "gas": "red", "fault": "magenta"}
+_BLOCKS = "▁▂▃▄▅▆▇█"
+_WIDTH = 88
+_HISTORY = 280  # samples
+_LEAST_SPAN = 0.25  # of ln R, so that noise does not fill the height of a trace
+_EVENTS = 5
+
+
+class Readout:
+    def __init__(self, title: str) -> None:
+        self._title = title
+        self._story = ""
+        self._samples: deque[Sample] = deque(maxlen=_HISTORY)
+        self._events: deque[Event] = deque(maxlen=_EVENTS)
+
+    def add(self, story: str, sample: Sample, events: list[Event]) -> None:
+        self._story = story
+        self._samples.append(sample)
+        self._events.extend(events)
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        if not self._samples:
+            return
+        sample = self._samples[-1]
+        colour = _COLOURS[sample.shown]
+        width = min(options.max_width, _WIDTH)
+        graph_width = max(width - 32, 8)
+        blocks = "._-=+*#@" if options.ascii_only else _BLOCKS
+
+        rows = Table.grid(padding=(0, 1))
+        rows.add_column(width=11, no_wrap=True)
+        rows.add_column(width=graph_width, no_wrap=True)
+        rows.add_column(no_wrap=True)
+        level = _bar(sample.level / 100, graph_width, colour, blocks, sample.peak / 100)
+        rows.add_row("level", level, f"{sample.level:3}  peak {sample.peak}")
+        rows.add_row("", "", f"{sample.bouts_per_min:3}  bouts/min")
+        for name, value in sample.ohms.items():
+            trace = Text(_trace([past.ohms[name] for past in self._samples], graph_width, blocks), "cyan")
+            rows.add_row(Text(name), trace, f"{ohms(value):>6} ohm" if value else "")
+        rows.add_row()
+        for name, score in sample.scores.items():
+            # Logarithmic, with the threshold a quarter of the way along.
+            share = math.log2(1 + (score or 0)) / 4
+            vote = sample.votes[name]
+            bar = _bar(share, graph_width, "red" if vote else "green", blocks, 0.25)
+            rows.add_row(name, bar, Text("votes gas", "bold red") if vote else "")
+
+        headline = Text.assemble(
+            (f"  {sample.shown.upper()}  ", f"bold reverse {colour}"), "  ", ", ".join(remarks(sample))
+        )
+        log = [Text(f"{clock(event.up_s):>6}  {event}", "dim", no_wrap=True) for event in self._events]
+        log += [Text()] * (_EVENTS - len(log))
+        yield Panel(
+            Group(Text(self._story, "bold"), "", headline, "", rows, "", *log),
+            title=self._title,
+            subtitle=f"{clock(sample.time_s)} on the board's clock",
+            border_style=colour,
+            width=width,
+        )
+
+
+def _bar(share: float, width: int, colour: str, blocks: str, mark: float) -> Text:
+    filled, marked = round(min(share, 1) * width), round(mark * width) - 1
+    cells = [(blocks[5], colour) if x < filled else (blocks[0], "dim") for x in range(width)]
+    if marked >= filled:
+        cells[marked] = "|", "bold"
+    return Text.assemble(*cells)
+
+
+def _trace(readings: list[int | None], width: int, blocks: str) -> str:
+    """The fall in ln R, so that gas points up. The newest is on the right."""
+    falls = [-math.log(value) for value in readings if value]
+    if not falls:
+        return ""
+    shown = falls[:: -math.ceil(_HISTORY / width)][::-1]
+    low = min(shown)
+    span = max(max(shown) - low, _LEAST_SPAN)
+    return "".join(blocks[round((fall - low) / span * (len(blocks) - 1))] for fall in shown).rjust(width)
+
+
+def plain_line(sample: Sample) -> str:
+    votes = "".join(name[0].upper() if vote else "-" for name, vote in sample.votes.items())
+    readings = " ".join(f"{name}={ohms(value) if value else '-'}" for name, value in sample.ohms.items())
+    line = f"{clock(sample.time_s):>6}  {sample.shown:8} level {sample.level:3}  {votes}  {readings}"
+    return "  ".join([line, *(f"[{remark}]" for remark in remarks(sample))])

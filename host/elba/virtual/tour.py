@@ -1,0 +1,85 @@
+"""The demo's story: the starter board is switched on, learns a room, and is walked up to a propane leak."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from elba import boards
+from elba.errors import ElbaError
+from elba.link.messages import Event, Sample
+from elba.virtual.board import VirtualBoard
+from elba.virtual.flash import install
+from elba.virtual.room import Room
+from elba_core import lines
+
+_SEED = 4
+_PATIENCE_S = 1200
+
+
+@dataclass(frozen=True)
+class Moment:
+    story: str  # what the person with the device is doing
+    speed: int  # a good pace to show it at, in the board's seconds per second
+    sample: Sample
+    events: list[Event]  # since the moment before
+
+
+def tour() -> Iterator[Moment]:
+    """One moment for each sample. All but the story comes from the lines that the firmware prints."""
+    starter = boards.load(boards.DEFAULT)
+    room = Room(starter.config, _SEED)
+    with TemporaryDirectory() as flash, VirtualBoard(starter.config, Path(flash), room) as board:
+        install(Path(flash), starter.config)
+        stream = _listen(board, starter)
+
+        def scene(story: str, speed: int, until: int | Callable[[Sample], bool]) -> Iterator[Moment]:
+            """Lasts so many seconds, or until a sample passes the test."""
+            began_s = board.time_s
+            for sample, events in stream:
+                yield Moment(story, speed, sample, events)
+                if board.time_s - began_s >= until if isinstance(until, int) else until(sample):
+                    return
+                if board.time_s - began_s > _PATIENCE_S:
+                    raise ElbaError(f"the demo's board is stuck in {sample.state}: {story}")
+
+        yield from scene("Switched on. The sensors warm up, and it learns this air.", 80, _is("air"))
+        yield from scene("Ready. You walk into the boiler room.", 12, 20)
+        room.air.release("propane", 40, plume=True)
+        yield from scene("A propane fitting leaks, and faint puffs drift by.", 4, _is("gas"))
+        yield from scene("Alarm. The buzzer sounds and the LED flashes.", 6, 18)
+        board.press()
+        room.air.release("propane", 200, ramp_s=15, plume=True)
+        yield from scene("You press mute, and follow the tick, which quickens toward the source.", 7, 22)
+        room.air.release("propane", 1500, ramp_s=10)
+        yield from scene("The level peaks at the fitting. That is the leak.", 7, 24)
+        room.air.clear()
+        yield from scene("You shut the valve and air the room.", 40, _is("air"))
+        yield from scene("The gas has gone. The alarm stays latched until you press the button.", 5, 10)
+        board.press()
+        yield from scene("Acknowledged. The log keeps it all.", 5, 8)
+
+
+def _is(state: str) -> Callable[[Sample], bool]:
+    return lambda sample: sample.state == state
+
+
+def _listen(board: VirtualBoard, starter: boards.Board) -> Iterator[tuple[Sample, list[Event]]]:
+    events: list[Event] = []
+    time_ms = 0
+    while True:
+        board.run(starter.period_ms / 1000)
+        for raw in board.read().splitlines():
+            try:
+                line = lines.parse(raw)
+            except lines.LineError:
+                continue  # the boot banner
+            if line.kind == "halt":
+                raise ElbaError(f"the demo's board stopped: {line.text}")
+            if line.kind == "event":
+                events.append(Event.parse(line))
+            elif line.kind == "sample":
+                sample = lines.parse_sample(line)
+                time_ms += sample.elapsed_ms
+                yield Sample.of(sample, tuple(starter.channels), 0, time_ms), events
+                events = []

@@ -1,0 +1,165 @@
+"""A board on unix MicroPython, with real littlefs on a flash chip in RAM, which a test steps through a pipe.
+
+When its time is up it prints the console's output, and evaluates lines of Python until one calls run().
+"""
+
+import builtins
+import gc
+import json
+import os
+import sys
+
+import stand_ins
+import vfs
+
+BLOCK, BLOCKS = 4096, 512
+EIO = -5
+PWRON_RESET, HARD_RESET = 1, 2
+
+
+class FlashChip:
+    """The board's flash, until the next reset. A power cut tears the write that it falls on."""
+
+    def __init__(self, board):
+        self.board = board
+        self.boot = board.boots
+
+    def readblocks(self, block, buffer, offset=0):
+        start = block * BLOCK + offset
+        buffer[:] = self.board.cells[start : start + len(buffer)]
+
+    def writeblocks(self, block, data, offset=0):
+        return self.change(block * BLOCK + offset, data, 1 + len(data) // 256)
+
+    def ioctl(self, operation, argument):
+        if operation == 6:
+            self.board.erases[argument] += 1
+            return self.change(argument * BLOCK, b"\xff" * BLOCK, 45)
+        return {4: BLOCKS, 5: BLOCK}.get(operation, 0)
+
+    def change(self, start, data, ms):
+        board = self.board
+        if self.boot != board.boots or board.hardware.stopped:
+            return EIO
+        board.writes += 1
+        if board.writes == board.cut_at:
+            data = data[: len(data) // 2]
+            board.power_cut()
+        board.cells[start : start + len(data)] = data
+        board.hardware.ms += ms
+        return EIO if board.hardware.stopped else 0
+
+
+class Board:
+    def __init__(self, folder, board_path):
+        self.hardware = hardware = stand_ins.install(board_path)
+        self.world, self.rig = hardware.world, hardware.rig
+        self.output = []
+        self.listening = True
+        self.serial = stand_ins.wire_console(hardware, self.emit)
+        self.cells = memoryview(bytearray(BLOCK * BLOCKS))
+        self.erases = [0] * BLOCKS
+        self.boots = self.writes = self.cut_at = self.until_ms = 0
+        files = list(_walk(folder, ""))
+        vfs.umount("/")
+        vfs.VfsLfs2.mkfs(FlashChip(self), progsize=256)
+        vfs.mount(vfs.VfsLfs2(FlashChip(self), progsize=256), "/")
+        for path, data in files:
+            if data is None:
+                os.mkdir(path)
+            else:
+                with open(path, "wb") as file:
+                    file.write(data)
+        hardware.ms = 0
+        hardware.on_time = self.obey
+
+    def emit(self, data):
+        if self.listening:
+            self.output.append(data)
+
+    def run(self, seconds):
+        self.until_ms = self.hardware.ms + int(seconds * 1000)
+
+    def write(self, data):
+        self.serial.host_write(data)
+
+    def press(self, seconds):
+        self.hardware.press(int(seconds * 1000))
+
+    def reset(self):
+        self.hardware.stopped = HARD_RESET
+
+    def power_cut(self):
+        self.hardware.stopped = PWRON_RESET
+
+    def cut_after(self, writes):
+        self.cut_at = self.writes + writes
+
+    def fill(self, full):
+        if not full:
+            for name in os.listdir():
+                if name.startswith("ballast"):
+                    os.remove(name)
+            return
+        for power in range(21, 8, -1):
+            for copy in "ab":
+                try:
+                    with open(f"ballast{power}{copy}", "wb") as file:
+                        file.write(bytes(1 << power))
+                except OSError:
+                    pass
+
+    def heap(self):
+        gc.collect()
+        return gc.mem_alloc()
+
+    def obey(self):
+        while self.hardware.ms >= self.until_ms:
+            sys.stdout.write("console " + b"".join(self.output).hex() + "\n")
+            self.output.clear()
+            request = sys.stdin.readline()
+            if not request:
+                self.hardware.on_time = None
+                self.hardware.stopped = -1
+                return
+            sys.stdout.write(json.dumps(eval(request, {"board": self})) + "\n")
+
+    def live(self):
+        hardware = self.hardware
+        path = [".frozen"]
+        builtins.print = lambda text: self.serial.write(text + "\n")
+        while hardware.stopped >= 0:
+            hardware.hard_reset(hardware.stopped or PWRON_RESET)
+            self.boots += 1
+            vfs.umount("/")
+            vfs.mount(vfs.VfsLfs2(FlashChip(self), progsize=256), "/")
+            sys.path[:] = path
+            for name in [name for name in sys.modules if name.startswith("elba_")]:
+                del sys.modules[name]
+            try:
+                hardware.spend(300)
+                self.serial.interrupts = True
+                try:
+                    with open("main.py") as file:
+                        exec(file.read(), {"__name__": "__main__"})
+                except KeyboardInterrupt:
+                    self.serial.interrupts = False
+                while True:
+                    hardware.spend(100)
+            except BaseException:
+                if not hardware.stopped:
+                    raise
+
+
+def _walk(root, folder):
+    for name in os.listdir(root + folder):
+        path = folder + "/" + name
+        if os.stat(root + path)[0] & 0x4000:
+            yield path, None
+            yield from _walk(root, path)
+        else:
+            with open(root + path, "rb") as file:
+                yield path, file.read()
+
+
+Board(*sys.argv[1:]).live()
