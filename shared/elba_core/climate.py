@@ -13,6 +13,7 @@ MAX_SLOPE_Q8 = const(768)
 
 _ZERO = const(1 << 14)
 _OFFSET_ZERO_Q20 = const(8 << 20)
+_DRIFT_Q12 = const(12)  # errors from changes slower than this are part of the wander
 _MOVING_Q12 = const(120)  # a climate step worth learning from: 4 %RH or 2 degrees
 
 # One row for humidity, then one for temperature.
@@ -129,7 +130,7 @@ class Climate:
         if calm and moved > _MOVING_Q12:
             rate_q12 = (min(3 * gain, 1024) << 16) // (wetter * wetter + warmer * warmer + 40_000)
         _learn(self.slopes_q8, self.past_q24, ln_q12, self.count, gain, wetter, warmer, rate_q12)
-        self.doubt_q12 = (moved * 3) >> 2
+        self.doubt_q12 = (max(moved - _DRIFT_Q12, 0) * 7) >> 3
         return self.doubt_q12 * gain
 
     def _catch_up(self, at: int, gain: int) -> int:

@@ -17,7 +17,7 @@ from elba_core.evidence import Evidence
 from elba_core.fixed import isqrt
 from elba_core.health import Health
 from elba_core.intake import Intake
-from elba_core.leak import ALL_OF_IT, Leak
+from elba_core.leak import Leak
 from elba_core.noise import Noise
 from elba_core.recovery import Recovery
 from elba_core.settling import ANOTHER_DAY_Q12, COLD, DIFFERS, READY, UNCHECKED, Settling
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 LEARNING_MS = const(280_000)
 _YOUNG_MS = const(600_000)  # until then, learning wants more readings than a tick in four seconds gives
+_SETTLED_MS = const(3_600_000)  # and until then, the last of the warm-up may still show
 _LONGEST_STEP_MS = const(1 << 24)
 _HYSTERESIS_Q12 = const(295)
 _SAME_AIR_Q12 = const(600)  # what a channel that was lost in gas may come back short by
@@ -102,7 +103,7 @@ class Detector:
             self._raise_alarm()
 
         if self.alarm:
-            size_q12 = self.recovery.measure(baseline.response_q12, evidence.limit_q12, self.noise.step_q12)
+            size_q12 = self.recovery.measure(baseline.smooth_q24, evidence.limit_q12, self.noise.step_q12)
             self.level = max(1, isqrt((min(size_q12, 1 << 15) * 625) >> 11))
         self.since_tick_ms += elapsed_ms
         if self.since_tick_ms >= self.tick_ms or faulty != self.faulty:
@@ -127,12 +128,8 @@ class Detector:
         self.tick_ms = 900 if self.alarm or self.age_ms < _YOUNG_MS or self.quiet_state != AIR else 3900
 
     def _learn_air(self, elapsed_ms: int, creep_q24: int) -> None:
-        baseline, noise, evidence, doubt_q12 = (
-            self.baseline,
-            self.noise,
-            self.evidence,
-            self.climate.doubt_q12,
-        )
+        baseline, noise, evidence = self.baseline, self.noise, self.evidence
+        doubt_q12 = self.climate.doubt_q12
         calm = not evidence.recovering and doubt_q12 < 200
         noise.tick(self.intake.ln_q12, baseline.response_q12, elapsed_ms, calm or not self.knows_air)
         evidence.set_limits(noise)
@@ -140,7 +137,7 @@ class Detector:
             self.ensemble.mahalanobis.learn(baseline.response_q12, noise.trend_q12)
         self.ensemble.neighbours.refresh()
 
-        if self.age_ms < _YOUNG_MS and self._is_reading():
+        if self.age_ms < _SETTLED_MS and self._is_reading():
             self.age_ms += min(elapsed_ms, 20_000)
             if self.age_ms >= LEARNING_MS:
                 self.knows_air = 1
@@ -210,21 +207,31 @@ class Detector:
             # A channel that is not ready may be warming up, and then its rise means nothing.
             direction = self.channels[i].direction
             trusted = self.settling.ready[i] or (direction == RISES and self.settling.expected_q12[i])
-            self.recovery.sides[i] = direction if trusted else FALLS
+            self.recovery.refer(
+                i,
+                direction if trusted else FALLS,
+                self.baseline.air_q24[i] >> 12,
+                self.leak.home_q12[i] if self.settling.ready[i] else 0,
+                self.noise.trend_q12[i] - RESPONSE_ZERO if self.age_ms < _SETTLED_MS else 0,
+            )
 
     def _end_alarm(self) -> None:
         baseline, recovery = self.baseline, self.recovery
         for i in range(len(self.channels)):
             response_q12 = self.response_q12(i)
-            rises = response_q12 < 0 or recovery.sides[i] == FALLS
-            self.evidence.allow_recovery(i, rises, abs(response_q12) + (recovery.wander_q24 >> 12) + 16)
+            wander_q12 = (recovery.wander_q24 >> 12) + 16
+            self.evidence.allow_recovery(
+                i,
+                response_q12 + wander_q12 if response_q12 > 0 or recovery.sides[i] == RISES else 0,
+                wander_q12 + max(-response_q12, self.leak.home_q12[i] - (baseline.smooth_q24[i] >> 12), 0),
+            )
             if baseline.air_q24[i] and not baseline.smooth_q24[i]:
                 self.settling.ready[i] = 0
                 self.settling.expect(i, baseline.air_q24[i] >> 12, _SAME_AIR_Q12)  # it may come back in gas
             if not self.settling.ready[i]:
                 self.leak.home_q12[i] = baseline.smooth_q24[i] >> 12
+        self.leak.resume(baseline.smooth_q24, baseline.air_q24, recovery.wander_q24)
         self._accept_air()
-        self.leak.resume(baseline.air_q24, recovery.wander_q24)
 
     def _accept_air(self) -> None:
         self.alarm = self.level = self.air_differs = self.found = 0
@@ -247,7 +254,7 @@ class Detector:
             if force:
                 self.settling.expect(i, 0, 0)
         self._accept_air()
-        self.leak.resume(self.baseline.air_q24, ALL_OF_IT)
+        self.leak.restart(self.baseline.air_q24)
         self._set_margins(0)
         self.state = FAULT if self.faulty else self.quiet_state
         return True

@@ -14,7 +14,7 @@ VETO = const(16)  # among `members`, after the four models' bits
 _NEIGHBOURS = const(8)
 _TWO_OR_MORE = const(0xFEE8)  # bit n is set if n has two bits or more: a 2-2 tie is gas
 
-_CLEAR_AIR_Q8 = const(128)  # below this, no gas is near enough to be worth the search
+_CLEAR_AIR_Q8 = const(150)  # below this, no gas is near enough to be worth the search
 WEAK_Q8 = const(384)  # from here on, the veto has no say
 _POINTS_PER_ALARM = const(8)  # so that hours of one gas do not push the others out
 _POINT_EVERY_MS = const(2000)
@@ -51,8 +51,8 @@ class Ensemble:
         scores[1] = mahalanobis
         scores[2] = bouts
         scores[3] = _NO_SCORE
-        if gaussian < _CLEAR_AIR_Q8 and mahalanobis < _THRESHOLD_Q8 and bouts < _THRESHOLD_Q8:
-            self.votes = 0
+        if gaussian < _CLEAR_AIR_Q8 and mahalanobis < _THRESHOLD_Q8:
+            self.votes = 4 if bouts >= _THRESHOLD_Q8 else 0
             return 0
 
         votes = (

@@ -6,6 +6,7 @@ and recovery from the last gas. Where the slow reference has the stronger eviden
 
 from elba_core.channel import Channel
 from elba_core.compat import TYPE_CHECKING, const, micropython, ptr8, ptr32, words
+from elba_core.fixed import clamp
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -24,7 +25,7 @@ _SLOW_PERIOD_MS = const(8192)
 # By sensitivity: a limit is so many mean absolute errors (Q4), and no less than the floor. Then the leak's onset.
 _SCATTERS_Q4 = (256, 160, 128)
 _FLOOR_Q12 = (82, 33, 20)
-_LEAK_ONSET_Q12 = (490, 400, 290)
+_LEAK_ONSET_Q12 = (530, 480, 330)
 
 # One row for each channel.
 _FALL_MARGIN_Q12 = const(0)
@@ -216,9 +217,10 @@ class Evidence:
         for i in range(self.count):
             self.lasting_q8[i] = LASTING_ZERO
 
-    def allow_recovery(self, channel: int, rises: bool, size_q12: int) -> None:
+    def allow_recovery(self, channel: int, fall_q12: int, rise_q12: int) -> None:
         """The channel may still move so far back toward air, and that is not another gas."""
-        self.rows[channel * _ROW + _FALL_SLACK_Q20 + rises] = min(size_q12, 8192) << 8
+        self.rows[channel * _ROW + _FALL_SLACK_Q20] = clamp(fall_q12, 0, 4096) << 8
+        self.rows[channel * _ROW + _RISE_SLACK_Q20] = clamp(rise_q12, 0, 4096) << 8
 
     def allow_rise_to(self, channel: int, level_q12: int) -> None:
         at = channel * _ROW + _CEILING_Q24

@@ -5,6 +5,7 @@ behind by is the evidence. After an alarm it also watches that the sensor's tail
 """
 
 from elba_core.compat import const, micropython, ptr8, ptr32, words
+from elba_core.fixed import clamp
 
 _RISES = const(2)  # as in channel.py
 _LASTING_ZERO = const(1 << 20)  # as in evidence.py
@@ -12,7 +13,6 @@ _LASTING_ZERO = const(1 << 20)  # as in evidence.py
 _MIRROR_Q24 = const(40 << 24)  # a depth grows with gas: the signal, mirrored unless the element rises
 _WARM_UP_Q24 = const(3 << 22)  # what a rising element may still gain once it is called warm: 0.75
 
-ALL_OF_IT = const(0x3FFFFFFF)
 _TAIL_Q12 = const(290)  # 0.07; a smaller tail cannot be told from wander
 _FIRST_LOOK_MS = const(120_000)  # by when the quick part of recovery is over
 _NEXT_LOOK_MS = const(600_000)
@@ -143,15 +143,25 @@ class Leak:
             self.rows[at + _SLOW_Q24] += self.rows[at + _TAIL_Q24]
             self.rows[at + _TAIL_Q24] = 0
 
-    def resume(self, air_q24: ptr32, wander_q24: int) -> None:
-        """After an alarm: puts what is left of the response, beyond `wander_q24`, down to the sensor's tail."""
+    def resume(self, now_q24: ptr32, air_q24: ptr32, wander_q24: int) -> None:
+        """After an alarm: puts what is left of its response down to wander, and the rest to the sensor's tail."""
         self.look_in_ms = _FIRST_LOOK_MS
         self.tail_q12 = 0
         for i in range(self.count):
-            at = i * _ROW
-            depth = air_q24[i] if self.directions[i] == _RISES else _MIRROR_Q24 - air_q24[i]
+            at, depth = i * _ROW, self._depth(i, now_q24)
+            left = max(depth - self._depth(i, air_q24), 0)
             behind = depth - self.rows[at + _SLOW_Q24]
-            self.rows[at + _TAIL_Q24] = behind - wander_q24 if behind > wander_q24 else 0
+            wandered = clamp(behind, 0, min(left, wander_q24))
+            self.rows[at + _SLOW_Q24] += wandered
+            self.rows[at + _TAIL_Q24] = max(min(self.rows[at + _TAIL_Q24] + left, behind) - wandered, 0)
             self.rows[at + _OVERSHOOT_Q24] = max(-behind, 0)
-            if behind > 0:
-                self.rows[at + _SLOW_Q24] = depth - self.rows[at + _TAIL_Q24]
+
+    def restart(self, air_q24: ptr32) -> None:
+        """Takes the present air for clean."""
+        self.look_in_ms = 0
+        for i in range(self.count):
+            self.rows[i * _ROW + _SLOW_Q24] = self._depth(i, air_q24)
+            self.rows[i * _ROW + _TAIL_Q24] = self.rows[i * _ROW + _OVERSHOOT_Q24] = 0
+
+    def _depth(self, channel: int, level_q24: ptr32) -> int:
+        return level_q24[channel] if self.directions[channel] == _RISES else _MIRROR_Q24 - level_q24[channel]

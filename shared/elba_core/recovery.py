@@ -4,34 +4,46 @@ A sensor's tail lasts many minutes and air wanders meanwhile, so the response ne
 It must be small enough for those two to explain, and well below any level at which gas has stood.
 """
 
-from elba_core.compat import const, micropython, ptr8, ptr32
+from elba_core.compat import const, micropython, ptr8, ptr32, words
+from elba_core.fixed import clamp
 
 _EITHER = const(0)  # as in channel.py
 _FALLS = const(1)
 _RISES = const(2)
-_RESPONSE_ZERO = const(1 << 18)  # as in baseline.py
 
 _TAIL_Q12 = const(700)  # 0.17; more is gas, however strong the peak was
 _FIRST_WANDER_Q12 = const(60)
 _MOST_Q12 = const(2130)  # 0.52; just what clean air can differ by between days
 _STANDING_MS = const(45_000)
+_WARMING_MS = const(900_000)
 _SHORTEST_MS = const(10_000)
 _CONFIRM_MS = const(4_000)
 
 
 @micropython.viper
-def _measure(sides: ptr8, response_q12: ptr32, limit_q12: ptr32, step_q12: ptr32, count: int) -> int:
-    """The largest response beyond noise. A rise counts unless the channel fell first, and so is recovering."""
+def _measure(
+    sides: ptr8,
+    smooth_q24: ptr32,
+    low_q12: ptr32,
+    high_q24: ptr32,
+    limit_q12: ptr32,
+    step_q12: ptr32,
+    count: int,
+) -> int:
+    """The largest departure from air, beyond noise. A rise counts unless the channel fell first."""
     largest = 0
     for i in range(count):
-        size = response_q12[i] - _RESPONSE_ZERO
+        if smooth_q24[i] == 0 or low_q12[i] == 0:
+            continue
+        size = low_q12[i] - (smooth_q24[i] >> 12)
+        rise = (smooth_q24[i] - high_q24[i]) >> 12
         if sides[i] == _EITHER:
-            if size > 2 * limit_q12[i] + step_q12[i]:
+            if rise > 2 * limit_q12[i] + step_q12[i]:
                 sides[i] = _RISES
-            elif size + limit_q12[i] + step_q12[i] < 0:
+            elif size > limit_q12[i] + step_q12[i]:
                 sides[i] = _FALLS
-        if size < 0 or sides[i] != _RISES:
-            size = 0 - size
+        if rise > size and sides[i] == _RISES:
+            size = rise
         size -= (limit_q12[i] >> 2) + (step_q12[i] >> 1)
         if size > largest:
             largest = size
@@ -41,6 +53,9 @@ def _measure(sides: ptr8, response_q12: ptr32, limit_q12: ptr32, step_q12: ptr32
 class Recovery:
     STATE = (
         "sides",
+        "low_q12",
+        "high_q24",
+        "warming_q12",
         "size_q12",
         "peak_q12",
         "mean_q20",
@@ -55,6 +70,10 @@ class Recovery:
     def __init__(self, count: int) -> None:
         self.count = count
         self.sides = bytearray(count)  # the way each channel has gone in this alarm
+        # An alarm that began on the tail of another has two ideas of air. Anything between them will do.
+        self.low_q12 = words(count)
+        self.high_q24 = words(count)
+        self.warming_q12 = words(count)  # how much the air's reading rose in 33 s, by warm-up
         self.begin(0)
 
     def begin(self, unsure_q12: int) -> None:
@@ -67,15 +86,26 @@ class Recovery:
         self.wander_q24 = unsure_q12 << 12
         self.age_ms = self.steady_ms = self.low_ms = 0
 
-    def measure(self, response_q12: ptr32, limit_q12: ptr32, step_q12: ptr32) -> int:
-        size = self.size_q12 = _measure(self.sides, response_q12, limit_q12, step_q12, self.count)
+    def refer(self, channel: int, side: int, air_q12: int, older_q12: int, warming_q12: int) -> None:
+        """Says what is air for one channel; 0 leaves it out."""
+        self.sides[channel] = side
+        self.low_q12[channel] = min(air_q12, older_q12 or air_q12)
+        self.high_q24[channel] = max(air_q12, older_q12) << 12
+        self.warming_q12[channel] = clamp(warming_q12, 0, 128)
+
+    def measure(self, smooth_q24: ptr32, limit_q12: ptr32, step_q12: ptr32) -> int:
+        size = _measure(self.sides, smooth_q24, self.low_q12, self.high_q24, limit_q12, step_q12, self.count)
+        self.size_q12 = size
         if size > self.peak_q12:
             self.peak_q12 = size
         return size
 
     def is_over(self, elapsed_ms: int, creep_q24: int) -> bool:
         ms = min(elapsed_ms, 16_000)
-        self.age_ms = min(self.age_ms + ms, _SHORTEST_MS)
+        self.age_ms = min(self.age_ms + ms, _WARMING_MS)
+        if self.age_ms < _WARMING_MS:
+            for i in range(self.count):
+                self.high_q24[i] += (self.warming_q12[i] * ms) >> 3
         self.wander_q24 = min(self.wander_q24 + creep_q24, _MOST_Q12 << 12)
         self._follow_standing_gas(ms)
         explained = min(self.peak_q12 >> 3, _TAIL_Q12) + _FIRST_WANDER_Q12 + (self.wander_q24 >> 12)

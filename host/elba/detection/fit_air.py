@@ -97,7 +97,8 @@ def _observe(source: Source) -> tuple[Document, Floats, np.ndarray]:
                         f"channel {channel.name} is dead: {STATUS_NAMES[fault]} as the clean air ends"
                     )
 
-    detect(replace(recording.head(end), commands=()), watch=watch)
+    rows = {name: value[:end] for name, value in vars(recording).items() if isinstance(value, np.ndarray)}
+    detect(replace(recording, **rows, commands=()), watch=watch)
     response, trend, span_ms = np.hsplit(np.array(seen, float).reshape(-1, 3 * len(recording.channels)), 3)
     # Steep warm-up bends the signal, which is not noise. Keep the flat rows, or else the flattest quarter.
     steepness = (trend - (1 << 18)).mean(axis=1)
