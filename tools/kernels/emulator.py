@@ -177,8 +177,8 @@ class _Program:
                 status = subprocess.call(command, stdout=file, cwd=folder, env=environment, timeout=300)
             if status:
                 raise EmulationError(
-                    f"crashed on {self.architecture}. A kernel may not call functions, use globals other than "
-                    "its own file's constants, use // or %, or reach outside its buffers."
+                    f"crashed on {self.architecture}. A kernel may not call functions, use globals other "
+                    "than its own file's constants, use // or %, or reach outside its buffers."
                 )
             return out.read_bytes()
 

@@ -1,0 +1,159 @@
+"""What the detector costs on the device. Prints the table of docs/device-cost.md, and fails past its bounds.
+
+Needs valgrind and qemu-xtensa.  Run:  python -m tools.bench_device [--quick]
+"""
+
+import argparse
+import sys
+import tempfile
+from collections.abc import Sequence
+from modulefinder import ModuleFinder
+from pathlib import Path
+from statistics import mean
+
+import numpy as np
+
+from elba.simulation.gases import REDUCING
+from elba.simulation.scene import Scene
+from elba_core.channel import Channel
+from elba_core.detector import Detector
+from elba_core.neighbours import CAPACITY
+from elba_core.states import AIR, GAS, LEARNING, NEIGHBOURS, NO_SCORE
+from tools import callgrind, toolchain
+from tools.callgrind import Excerpt
+from tools.kernels import emulator, mpy, recorder, source
+from tools.runs import ON_DEVICE, Step, actions_of, steps_of, write_run
+
+CHANNELS = (1, 3, 8, 16)
+BOUNDED_CHANNELS = 3
+MOST_INSTRUCTIONS = 60_000
+LEAST_SPEED_UP = 5
+MOST_HEAP_BYTES = 4096
+
+_EXCERPT_STEPS = 64  # a whole number of the detector's ticks, whatever their length
+_PHASES = {LEARNING: "while learning", AIR: "in clean air", GAS: "in gas, store full"}
+_HEAP = "Heap once learned, bytes"
+
+
+def simulate(count: int) -> tuple[Sequence[Channel], list[Step]]:
+    """Clean air at 2 Hz with a climate sensor, then enough gases to fill the store, then one more."""
+    scene = Scene(np.random.default_rng(0), channels=(count, count))
+    scene.noise, scene.logs_climate, scene.glitches_per_hour = 0.002, True, 0
+    scene.wait((720, 720))
+    for gas in REDUCING[:6]:
+        scene.expose((1, 1), (50, 50), gas, plume=False)
+        scene.wait((200, 200))
+    recording = scene.record()
+    return recording.channels, steps_of(recording)
+
+
+def _step(detector: Detector, step: Step) -> int:
+    return detector.step(step.elapsed_ms, step.ohms, bytes(step.status), step.temp_centi_c, step.rh_centi_pct)
+
+
+def find_excerpts(channels: Sequence[Channel], steps: list[Step]) -> dict[int, Excerpt]:
+    """The last steps of learning, the last of clean air before any gas, and the first in a later alarm."""
+    detector, states, searched = Detector(channels), [], []
+    for step in steps:
+        full = detector.ensemble.neighbours.stored == CAPACITY
+        states.append(_step(detector, step))
+        searched.append(full and states[-1] == GAS and detector.scores[NEIGHBOURS] != NO_SCORE)
+    size = _EXCERPT_STEPS
+    alarms = (row for row in range(1, len(steps)) if states[row - 1] != GAS and searched[row])
+    starts = {LEARNING: states.index(AIR) - size, AIR: states.index(GAS) - size - 20, GAS: next(alarms, 0)}
+
+    detector, done, excerpts = Detector(channels), 0, {}
+    for state, start in starts.items():
+        if set(states[start : start + size]) != {state} or all(searched[start : start + size]) != (
+            state == GAS
+        ):
+            sys.exit(f"The run has no {size} steps {_PHASES[state]}: change simulate().")
+        for step in steps[done:start]:
+            _step(detector, step)
+        excerpts[state], done = Excerpt(detector.snapshot(), steps[start : start + size]), start
+    return excerpts
+
+
+def xtensa_instructions(excerpt: Excerpt) -> float:
+    detector = Detector(excerpt.start.channels)
+    detector.restore(excerpt.start)
+    with recorder.recording(source.all_kernels()) as calls:
+        for step in excerpt.steps:
+            _step(detector, step)
+    return emulator.instructions(calls, "xtensawin") / len(excerpt.steps)
+
+
+def heap_bytes(channels: Sequence[Channel], steps: list[Step]) -> int:
+    with tempfile.TemporaryDirectory() as folder:
+        run = write_run(Path(folder, "run.jsonl"), channels, actions_of(steps))
+        return int(toolchain.run_script("32-bit", ON_DEVICE / "weigh.py", run))
+
+
+def flash_bytes(architecture: str) -> int:
+    """The compiled size of the detector and all that it imports."""
+    shared = toolchain.ROOT / "shared"
+    finder = ModuleFinder([str(shared)])
+    finder.import_hook("elba_core.detector")
+    files = [file for file in source.device_files() if f"elba_core.{file.stem}" in finder.modules]
+    return sum(len(mpy.compiled(file, architecture)) for file in files if file.is_relative_to(shared))
+
+
+def measure(count: int) -> dict[str, float]:
+    channels, steps = simulate(count)
+    excerpts = find_excerpts(channels, steps)
+    figures: dict[str, float] = {}
+
+    for state, phase in _PHASES.items():
+        figures[f"Step {phase}"] = mean(callgrind.count("viper", excerpts[state]))
+    whole_run = Excerpt(Detector(channels).snapshot(), steps)
+    figures["Worst step of the run"] = max(callgrind.count("viper", whole_run))
+    figures[f"With the heap locked, {_PHASES[GAS]}"] = mean(callgrind.count("locked", excerpts[GAS]))
+    for state in (AIR, GAS):
+        figures[f"Same source as bytecode, {_PHASES[state]}"] = mean(
+            callgrind.count("bytecode", excerpts[state])
+        )
+    floating = callgrind.count("float", Excerpt(whole_run.start, excerpts[AIR].steps + excerpts[GAS].steps))
+    figures[f"Plain floating point, {_PHASES[AIR]}"] = mean(floating[:_EXCERPT_STEPS])
+    figures[f"Plain floating point, {_PHASES[GAS]}"] = mean(floating[_EXCERPT_STEPS:])
+    for state in (AIR, GAS):
+        figures[f"Kernels alone on Xtensa, {_PHASES[state]}"] = xtensa_instructions(excerpts[state])
+    figures[_HEAP] = heap_bytes(channels, steps)
+    for architecture in mpy.ARCHITECTURES:
+        figures[f"Flash for {architecture}, bytes"] = flash_bytes(architecture)
+    return figures
+
+
+def table(columns: dict[int, dict[str, float]]) -> str:
+    rows = [["Channels", *map(str, columns)], ["-", *["-:"] * len(columns)]]
+    for name in next(iter(columns.values())):
+        rows.append([name, *[f"{figures[name]:,.0f}" for figures in columns.values()]])
+    return "\n".join("| " + " | ".join(row) + " |" for row in rows)
+
+
+def within_bounds(figures: dict[str, float]) -> bool:
+    step = figures[f"Step {_PHASES[GAS]}"]
+    speed_up = figures[f"Same source as bytecode, {_PHASES[GAS]}"] / step
+    heap = figures[_HEAP]
+    bounds = {
+        f"{step:,.0f} instructions a step (at most {MOST_INSTRUCTIONS:,})": step <= MOST_INSTRUCTIONS,
+        f"{speed_up:.2f} times as fast as bytecode (at least {LEAST_SPEED_UP})": speed_up >= LEAST_SPEED_UP,
+        f"{heap:,.0f} bytes of heap (at most {MOST_HEAP_BYTES:,})": heap <= MOST_HEAP_BYTES,
+    }
+    print(f"\nAt {BOUNDED_CHANNELS} channels, {_PHASES[GAS]}:")
+    for text, met in bounds.items():
+        print(f"  {'ok    ' if met else 'FAILED'} {text}")
+    return all(bounds.values())
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help=f"{BOUNDED_CHANNELS} channels only")
+    columns = {
+        count: measure(count) for count in ([BOUNDED_CHANNELS] if parser.parse_args().quick else CHANNELS)
+    }
+    print(table(columns))
+    return 0 if within_bounds(columns[BOUNDED_CHANNELS]) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
