@@ -1,0 +1,68 @@
+"""The files that go onto a board, compiled for its processor."""
+
+import subprocess
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import mpy_cross
+
+from elba import boards
+from elba.errors import ElbaError
+
+
+def _home(package: str) -> Path:
+    return Path(next(iter(import_module(package).__path__)))
+
+
+MAIN_PY = _home("elba_boot") / "main.py"
+
+# sys.implementation._mpy: the format in bits 0-7, its revision in 8-9, and the architecture in 10-13.
+_FORMAT_MASK = 0x3FF
+_FORMAT = 3 << 8 | 6  # 6.3, which our mpy-cross writes
+_ARCHITECTURES = {2: "x64", 10: "xtensawin", 11: "rv32imc"}
+
+
+@dataclass(frozen=True)
+class Bundle:
+    main: bytes
+    files: dict[str, bytes]  # by their paths within a slot
+
+
+def firmware_files() -> dict[str, Path]:
+    """The source of every module that can run on a device, by its path within a slot."""
+    homes = [_home(package) for package in ("elba_core", "elba_device")]
+    return {
+        path.relative_to(home.parent).as_posix(): path
+        for home in homes
+        for path in sorted(home.rglob("*.py"))
+    }
+
+
+def architecture(mpy: int) -> str | None:
+    """mpy-cross's name for the processor, or None if the board loads nothing that it writes."""
+    return _ARCHITECTURES.get(mpy >> 10 & 0xF) if mpy & _FORMAT_MASK == _FORMAT else None
+
+
+def build(board: boards.Board, march: str | None) -> Bundle:
+    """The firmware with this board's own drivers; as source if there is no `march` to compile for."""
+    foreign = {module.replace(".", "/") + ".py" for module in boards.OPTIONAL_MODULES - set(board.modules)}
+    sources = {name: path for name, path in firmware_files().items() if name not in foreign}
+    modules = _compile(sources, march) if march else {n: path.read_bytes() for n, path in sources.items()}
+    return Bundle(MAIN_PY.read_bytes(), {"board.json": board.json().encode(), **modules})
+
+
+def _compile(sources: dict[str, Path], march: str) -> dict[str, bytes]:
+    compiled = {}
+    with TemporaryDirectory() as folder:
+        target = Path(folder, "module.mpy")
+        for name, path in sources.items():
+            compiler = mpy_cross.run(
+                f"-march={march}", "-s", name, "-o", target, path, stderr=subprocess.PIPE, text=True
+            )
+            _, complaint = compiler.communicate()
+            if compiler.returncode:
+                raise ElbaError(f"mpy-cross cannot compile {name}:\n{complaint.strip()}")
+            compiled[name.removesuffix(".py") + ".mpy"] = target.read_bytes()
+    return compiled

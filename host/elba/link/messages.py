@@ -1,0 +1,184 @@
+"""What a device says, as Python values. All text in them is safe to print."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import ClassVar, Self
+
+from elba.text import printable
+from elba_core import lines
+from elba_core.channel import DIRECTION_NAMES, FRESH, STATUS_NAMES, Channel
+from elba_core.codec import Document
+from elba_core.lines import Line
+from elba_core.states import MODEL_NAMES, NO_CLIMATE, NO_SCORE, STATE_NAMES, THRESHOLD_Q8
+
+
+@contextmanager
+def reading_fields() -> Iterator[None]:
+    """Turns a missing or senseless field into a LineError."""
+    try:
+        yield
+    except (KeyError, IndexError, ValueError, OverflowError, OSError):
+        raise lines.LineError("malformed fields") from None
+
+
+@dataclass(frozen=True)
+class Identity:
+    board: str
+    chip: str
+    version: str
+    micropython: str
+    period_ms: int
+    sensitivity: str
+    self_test: str  # running, passed or failed
+    channels: tuple[Channel, ...]
+
+    @classmethod
+    def parse(cls, device: Line, channels: list[Line]) -> Self:
+        said = {key: printable(value) for key, value in device.fields.items()}
+        return cls(
+            board=said["board"],
+            chip=said["chip"],
+            version=said["firmware"],
+            micropython=said["micropython"],
+            period_ms=int(said["period_ms"]),
+            sensitivity=said["sensitivity"],
+            self_test=said["selftest"],
+            channels=tuple(_channel(channels[index].fields) for index in range(int(said["channels"]))),
+        )
+
+
+def _channel(said: dict[str, str]) -> Channel:
+    numbers = int(said["heater_step"]), DIRECTION_NAMES.index(said["direction"]), int(said["period_ms"])
+    return Channel(printable(said["name"]), printable(said["sensor"]), *numbers)
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    """One step of the device's detector."""
+
+    time_s: float  # by the device's clock, since the first sample of this connection
+    state: str  # warmup, learning, air, gas or fault
+    shown: str  # as `state`, but gas for as long as an alarm is latched
+    level: int
+    peak: int
+    bouts_per_min: int
+    votes: dict[str, bool]  # by model
+    scores: dict[str, float | None]  # 1.0 is the model's threshold; None if it was not needed
+    ohms: dict[str, int | None]  # by channel; None if it was not due, or is faulty
+    faults: dict[str, str]  # the faulty channels, and what is wrong with each
+    temp_c: float | None
+    rh_pct: float | None
+    gas: str  # in an alarm, with a gas model: identifying, unknown, or the name
+    air_differs: bool
+    muted_s: int
+    step: "Step"
+
+    @classmethod
+    def of(cls, raw: lines.Sample, channels: tuple[Channel, ...], run: int, time_ms: int) -> Self:
+        names = [channel.name for channel in channels]
+        readings = zip(names, raw.ohms, raw.status, strict=True)
+        scores = zip(MODEL_NAMES, raw.scores, strict=True)
+        return cls(
+            time_s=time_ms / 1000,
+            state=STATE_NAMES[raw.state],
+            shown=STATE_NAMES[raw.shown],
+            level=raw.level,
+            peak=raw.peak,
+            bouts_per_min=raw.bouts_per_min,
+            votes={name: bool(raw.votes >> bit & 1) for bit, name in enumerate(MODEL_NAMES)},
+            scores={name: None if q8 == NO_SCORE else round(q8 / THRESHOLD_Q8, 2) for name, q8 in scores},
+            ohms={name: ohms if status == FRESH else None for name, ohms, status in readings},
+            faults={name: STATUS_NAMES[f] for name, f in zip(names, raw.faults, strict=True) if f},
+            temp_c=None if raw.temp_centi_c == NO_CLIMATE else raw.temp_centi_c / 100,
+            rh_pct=None if raw.rh_centi_pct == NO_CLIMATE else raw.rh_centi_pct / 100,
+            gas=printable(lines.unescape(raw.gas)),
+            air_differs=raw.air_differs,
+            muted_s=raw.muted_s,
+            step=Step(run, raw.number, raw.revision, raw.elapsed_ms, bytes(raw.status)),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """What exact replay needs to know of a sample, beyond its readings."""
+
+    run: int  # counts up whenever the device may have restarted
+    number: int
+    revision: int
+    elapsed_ms: int
+    status: bytes
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """The whole detector, after that step and that many commands."""
+
+    run: int
+    after: int
+    revision: int
+    document: Document
+
+
+@dataclass(frozen=True)
+class Applied:
+    """The detector was given a command. Parameters come with their document, if it was we who sent it."""
+
+    run: int
+    revision: int
+    action: str
+    document: Document | None
+
+
+@dataclass(frozen=True)
+class Event:
+    """An entry in the device's log."""
+
+    id: int
+    what: str
+    detail: str
+    level: int | None
+    boot: int
+    up_s: int
+    time: datetime | None  # None if no computer set the clock during that boot
+
+    @classmethod
+    def parse(cls, line: Line) -> Self:
+        said = line.fields
+        return cls(
+            id=int(said["id"]),
+            what=printable(said["what"]),
+            detail=printable(line.text),
+            level=int(said["level"]) if "level" in said else None,
+            boot=int(said["boot"]),
+            up_s=int(said["up"]),
+            time=datetime.fromtimestamp(int(said["time"]), UTC).astimezone() if "time" in said else None,
+        )
+
+    def __str__(self) -> str:
+        if self.what == "clock":
+            return "clock set"
+        level = f" ({'level' if self.what == 'gas' else 'peak'} {self.level})" if self.level else ""
+        return self.what + level + (f": {self.detail}" if self.detail else "")
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Advice for a person."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
+class Offline:
+    """Samples have stopped, so nothing is known of the air until the next one."""
+
+    state: ClassVar[str] = "offline"
+    reason: str
+
+
+Message = Sample | Applied | Event | Notice | Offline

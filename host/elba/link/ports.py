@@ -1,0 +1,149 @@
+"""Finding the board's serial port, and opening it without resetting the board."""
+
+import errno
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Self
+
+import serial
+from mpremote.transport import TransportError
+from mpremote.transport_serial import SerialTransport
+from serial.tools import list_ports
+from serial.tools.list_ports_common import ListPortInfo
+
+from elba.errors import InputError, LinkError
+
+# The makers of the USB bridges on ESP32 boards: Silicon Labs, WCH, FTDI, and Espressif itself.
+_BOARD_VENDORS = {0x10C4, 0x1A86, 0x0403, 0x303A}
+_WRITE_TIMEOUT_S = 5
+_REPL_TIMEOUT_S = 15
+
+
+class LinkLost(LinkError):
+    """The port went away, or the board stopped answering, in the middle of a conversation."""
+
+
+def find_port(given: str | None = None) -> str:
+    """`given`, or else the one port that looks like a board."""
+    if given:
+        return given
+    usb = [port for port in list_ports.comports() if port.vid is not None]
+    likely = [port for port in usb if port.vid in _BOARD_VENDORS] or usb
+    if not likely:
+        raise LinkError(
+            "no board found. Plug it in with a USB cable that carries data, name it with --port, "
+            "or try Elba without one: elba virtual"
+        )
+    if len(likely) > 1:
+        raise InputError("several ports could be the board; choose one:\n" + "\n".join(map(_choice, likely)))
+    return likely[0].device
+
+
+def _choice(port: ListPortInfo) -> str:
+    return f"  --port {port.device}  ({port.description})"
+
+
+class _Transport(SerialTransport):  # type: ignore[misc]
+    def read_until(
+        self,
+        min_num_bytes: int,
+        ending: bytes,
+        timeout: float | None = _REPL_TIMEOUT_S,
+        data_consumer: Callable[[bytes], None] | None = None,
+        timeout_overall: float | None = None,
+    ) -> bytes:
+        # Most of mpremote's waits end only on silence, and a board that has reset talks for ever.
+        limit_s = timeout_overall or _REPL_TIMEOUT_S
+        return bytes(super().read_until(min_num_bytes, ending, timeout, data_consumer, limit_s))
+
+
+class Port:
+    """An open port.
+
+    mpremote opens and closes it, since it knows in which order DTR and RTS must move for the board
+    not to reset.
+    """
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        try:
+            self.transport = _Transport(name, timeout=0)
+        except TransportError:
+            raise LinkError(_why_closed(name)) from None
+        except ValueError as error:
+            raise InputError(f"--port {name}: {error}") from None
+        self._serial: serial.Serial = self.transport.serial
+        self._close = weakref.finalize(self, _close, self.transport)  # an untidy close can reset it too
+        with self._guarded():
+            self._serial.write_timeout = _WRITE_TIMEOUT_S
+
+    def read(self) -> bytes:
+        """What has arrived; does not wait."""
+        with self._guarded():
+            return self._serial.read(4096)
+
+    def write(self, data: bytes) -> None:
+        with self._guarded():
+            self._serial.write(data)
+
+    @contextmanager
+    def blocking(self) -> Iterator[None]:
+        """Makes reads wait, as mpremote expects them to."""
+        with self._guarded():
+            self._serial.timeout = _REPL_TIMEOUT_S
+        try:
+            yield
+        finally:
+            with suppress(OSError):
+                self._serial.timeout = 0
+
+    def lost(self) -> LinkLost:
+        return LinkLost(f"lost the link to {self.name}: it was unplugged, or another program is using it")
+
+    def close(self) -> None:
+        self._close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError:
+            raise self.lost() from None
+
+
+def _close(transport: _Transport) -> None:
+    with suppress(OSError):
+        transport.close()
+    transport.serial.close()  # mpremote does not get this far if the board is gone
+
+
+def _why_closed(name: str) -> str:
+    """mpremote drops the cause of a failure to open, so this asks pyserial for it."""
+    try:
+        serial.serial_for_url(name, exclusive=True).close()
+    except OSError as error:
+        return explain(name, error)
+    return f"{name} is not ready; try again"
+
+
+def explain(name: str, error: OSError) -> str:
+    """What to do about pyserial's `error`. On Windows, the cause is only in its text."""
+    if "://" in name:
+        return f"nothing answers at {name}. Is `elba virtual` running, and is this the address it printed?"
+    if error.errno in (errno.EBUSY, errno.EAGAIN) or "PermissionError" in str(error):
+        return f"{name} is busy. Close the program that has it open: a serial terminal, Thonny, another elba"
+    if error.errno == errno.EACCES:
+        return (
+            f"no permission to open {name}. Join the group that owns it, and log in again: "
+            "sudo usermod -aG dialout $USER (uucp on Arch Linux)"
+        )
+    if error.errno == errno.ENOENT or "FileNotFoundError" in str(error):
+        return f"there is no port {name}. Check the cable, or leave out --port to have the board found"
+    return f"{name} is not a serial port that can be opened: {error}"

@@ -1,0 +1,47 @@
+"""A device's messages as lines of text, for people and for pipes."""
+
+import json
+from dataclasses import fields
+from datetime import datetime
+
+from elba.link.messages import Event, Notice, Offline, Sample
+from elba.link.wording import ohms, remarks
+from elba.views.event_log import event_record
+
+_JSON_KEYS = [field.name for field in fields(Sample) if field.name != "step"]
+
+
+def plain(message: Sample | Event | Notice | Offline) -> str:
+    now = f"{datetime.now():%H:%M:%S}"
+    if isinstance(message, Offline):
+        return f"{now}  OFFLINE  NO DATA: {message.reason}"
+    if not isinstance(message, Sample):
+        return f"{now}  >> {message}"
+    state = message.state.upper() if message.state in ("gas", "fault") else message.state
+    votes = "".join(name[0].upper() if vote else "-" for name, vote in message.votes.items())
+    readings = " ".join(f"{name}={ohms(value) if value else '-'}" for name, value in message.ohms.items())
+    line = f"{now}  {state:8} level {message.level:3}  {votes}  {readings}"
+    return "  ".join([line, *(f"[{remark}]" for remark in remarks(message))])
+
+
+def as_json(message: Sample | Offline, events: list[Event | Notice]) -> str:
+    """`events` are those that came since the last object."""
+    if isinstance(message, Sample):
+        values = {key: getattr(message, key) for key in _JSON_KEYS}
+    else:
+        values = {"state": message.state, "reason": message.reason}
+    said = [event_record(e) if isinstance(e, Event) else {"what": "notice", "detail": e.text} for e in events]
+    return json.dumps({**values, "events": said})
+
+
+class Bell:
+    """Rings as an alarm or a fault begins, and when the data stops."""
+
+    def __init__(self) -> None:
+        self._state = ""
+
+    def rings_for(self, message: Sample | Event | Notice | Offline) -> bool:
+        if not isinstance(message, Sample | Offline):
+            return False
+        before, self._state = self._state, message.state
+        return self._state != before and self._state in ("gas", "fault", Offline.state)
