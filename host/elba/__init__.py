@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from elba.errors import ElbaError as ElbaError
     from elba.errors import InputError as InputError
     from elba.errors import LinkError as LinkError
+    from elba.identify.files import load_model as load_model
+    from elba.identify.training import train as train
     from elba.link.stream import connect as connect
     from elba.recordings.reader import read as read
     from elba.recordings.recording import Recording as Recording
@@ -25,7 +27,9 @@ _HOMES = {
     "connect": "elba.link.stream",
     "detect": "elba.detection.replay",
     "fit": "elba.detection.fitting",
+    "load_model": "elba.identify.files",
     "read": "elba.recordings.reader",
+    "train": "elba.identify.training",
 }
 __all__ = list(_HOMES)
 

@@ -1,0 +1,174 @@
+"""Models for the device: their samples, their floating-point form, and the integers that it gets."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+import pandas as pd
+
+from elba.detection.replay import detect
+from elba.errors import InputError
+from elba.identify.bayes import class_means, scatter, whitener
+from elba.identify.exposures import labelled_spans, match_channels
+from elba.identify.samples import Column, Floats, Ints, Layout, Samples, listed
+from elba.recordings.recording import Recording
+from elba_core import naming
+from elba_core.codec import Document
+from elba_core.compat import words
+from elba_core.detector import Detector
+from elba_core.states import GAS
+
+if TYPE_CHECKING:
+    from elba.identify.model import Model
+
+DEVICE_METHODS = ("lda", "naive-bayes")
+
+_EXTRA_LOOK_MS = 5000  # training also looks in between, from half the window on
+_DOSES = (1 / 8, 1 / 3, 1, 3, 8)
+_EXPONENT = 0.5  # of the dose, that a metal oxide's conductance typically follows
+_LEAST_SCATTER = 0.02  # of a pattern whose mean size is 1: a few exposures understate it
+LEAST_LIMIT = 4.0
+
+
+def device_samples(recording: Recording, layout: Layout, dense: bool) -> Samples | None:
+    """The device's looks during each alarm, as its own code takes them. `dense` adds more, for training."""
+    channels = match_channels(recording, layout)
+    sniffer = naming.Sniffer(len(recording.channels))
+    spans, looks, features = labelled_spans(recording), [], []
+    alarms = alarm_ms = start_row = 0
+
+    def watch(row: int, elapsed_ms: int, detector: Detector) -> None:
+        nonlocal alarms, alarm_ms, start_row
+        alarm = detector.state == GAS
+        if alarm and not sniffer.alarm:
+            alarms, alarm_ms, start_row = alarms + 1, -elapsed_ms, row
+        due = sniffer.step(elapsed_ms, alarm, detector)
+        if not (alarm or due):
+            return
+        alarm_ms += elapsed_ms
+        time_s = recording.time_s[row]
+        within = [run for run, span in enumerate(spans) if span.start_s <= time_s <= span.end_s]
+        if dense and alarm and not due:
+            ticked = alarm_ms // _EXTRA_LOOK_MS != (alarm_ms - elapsed_ms) // _EXTRA_LOOK_MS
+            due = (
+                ticked and alarm_ms >= naming.WINDOW_MS // 2 and (bool(within) or alarm_ms < naming.WINDOW_MS)
+            )
+        if not due:
+            return
+        start_s = recording.time_s[start_row]
+        if not within and alarm_ms < naming.WINDOW_MS + _EXTRA_LOOK_MS:  # the first look at a short exposure
+            within = [run for run, s in enumerate(spans) if s.start_s <= time_s and start_s <= s.end_s + 10]
+        if dense and spans and not within:
+            return
+        sniffer.measure()
+        faulty = any(detector.faults[channel] for channel in channels)
+        features.append(
+            np.nan * np.ones(len(channels) + 1)
+            if faulty
+            else _features([sniffer.response_q12[c] for c in channels])
+        )
+        run = within[-1] if within else len(spans) + alarms
+        looks.append((start_s, time_s, spans[run].label if within else "", run))
+
+    detect(recording, watch=watch)
+    if not looks:
+        return None
+    columns = [Column(f"{channel.name}_pattern", channel.name, "pattern") for channel in layout.channels]
+    rows = pd.DataFrame(looks, columns=["start_s", "end_s", "gas", "run"])
+    return Samples((*columns, Column("strength", "strength", "strength")), np.array(features), rows)
+
+
+def _features(response_q12: list[int]) -> Floats:
+    pattern_q10 = words(len(response_q12))
+    strength_q12 = naming.find_pattern(response_q12, pattern_q10)
+    return np.append(np.array(pattern_q10) / 1024, strength_q12 / 4096)
+
+
+class Patterns:
+    """What the namer does, in floating point. Each sample is also learned as a weaker and a stronger dose."""
+
+    def __init__(self, method: str) -> None:
+        self._independent = method == "naive-bayes"
+
+    def fit(self, features: Floats, target: Ints) -> Self:
+        response = features[:, :-1] * features[:, -1:]
+        # The conductance is taken as (1 + dose) ** exponent times that in air.
+        dose = np.expm1(np.minimum(np.abs(response), 8) / _EXPONENT)
+        scaled = np.concatenate(
+            [np.sign(response) * _EXPONENT * np.log1p(dose * factor) for factor in _DOSES]
+        )
+        patterns = scaled / (np.abs(scaled).mean(axis=1, keepdims=True) + 1e-9)
+        target = np.tile(target, len(_DOSES))
+        means = class_means(patterns, target)
+        residuals, identity = patterns - means[target], np.eye(patterns.shape[1])
+        if self._independent:
+            self.axes = identity / _LEAST_SCATTER
+            self.gains = (1 + class_means(np.square(residuals @ self.axes), target)) ** -0.5
+        else:
+            self.axes = whitener(scatter(residuals, 0.02) + _LEAST_SCATTER**2 * identity)
+            self.gains = np.ones_like(means)
+        self.centres = means @ self.axes
+        return self
+
+    def scores(self, features: Floats) -> Floats:
+        return np.asarray(np.log(self.gains).sum(axis=1) - 0.5 * self._squared_distances(features))
+
+    def strangeness(self, features: Floats) -> Floats:
+        widening = np.minimum(naming.FAINT_Q12 / np.maximum(4096 * features[:, -1:], 1), naming.MAX_WIDENING)
+        return np.asarray(np.sqrt(self._squared_distances(features) / (1 + widening**2)))
+
+    def _squared_distances(self, features: Floats) -> Floats:
+        points = features[:, :-1] @ self.axes
+        return np.asarray(np.square((points[:, None] - self.centres) * self.gains).sum(axis=2))
+
+
+def require_device_names(names: list[str]) -> None:
+    if len(names) > naming.MAX_GASES:
+        raise InputError(f"the device can name {naming.MAX_GASES} gases, not {len(names)}")
+    if unfit := [name for name in names if not naming.is_name(_device_name(name))]:
+        raise InputError(
+            f"the device cannot show {listed([repr(name) for name in unfit])}: a name has up to {naming.MAX_NAME} "
+            "ASCII characters, without commas, quotes, * or =, and is not 'unknown' or 'identifying'"
+        )
+
+
+def _device_name(name: str) -> str:
+    return name.replace(" ", "-")
+
+
+def quantise(model: "Model") -> Document:
+    """The model as the device's document."""
+    patterns = model.classifier
+    if not isinstance(patterns, Patterns):
+        raise InputError(
+            "this model cannot run on the device, which names a gas before the exposure is over. Train "
+            f"one on its recordings with `elba train --device` (methods: {', '.join(DEVICE_METHODS)})"
+        )
+    penalties = -2 * (
+        np.log(patterns.gains).sum(axis=1) + np.log(model.settings.priors) / model.settings.sharpness
+    )
+    tables = {
+        "axes_q8": patterns.axes.T * 256,
+        "centres_q6": patterns.centres * 64,
+        "gains_q8": patterns.gains * 256,
+        "penalties_q12": np.minimum(penalties - penalties.min(), 4096) * 4096,
+        "limit_q12": np.array([min(model.settings.limit**2, 4000) * 4096]),
+    }
+    document = Document(
+        naming.MODEL,
+        model.layout.channels,
+        {name: np.rint(table).astype(int).ravel().tolist() for name, table in tables.items()},
+        [_device_name(name) for name in model.gases],
+    )
+    size = len(document.text().encode())
+    if size > naming.MAX_BYTES:
+        raise InputError(
+            f"the model takes {size} bytes and the device has {naming.MAX_BYTES}: shorten channel names"
+        )
+    return document
+
+
+def read_device_model(path: Path) -> Document:
+    from elba.identify.files import load_model
+
+    return quantise(load_model(path))

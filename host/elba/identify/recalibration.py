@@ -1,0 +1,70 @@
+"""Following sensors that have aged, from a few freshly labelled samples.
+
+All values are logarithms of features, in which ageing mostly shifts each gas.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from elba.identify.bayes import Normal, class_means
+from elba.identify.novelty import Novelty, limit_between
+from elba.identify.samples import Floats, Ints, Mask
+from elba.identify.validation import Trial
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """For each new sample and gas: calibrated log chances, and whether it is too strange to be that gas."""
+
+    scores: Floats
+    strange: Mask
+
+
+def recalibrated(old: Floats, target: Ints, fresh: Floats, gases: Ints, new: Floats, limit: float) -> Verdict:
+    """Moves each gas to its fresh samples and keeps its scatter. A gas with none moves as the others did."""
+
+    def judge(known: Mask, values: Floats) -> tuple[Floats, Floats]:
+        rows = moved(old, target, fresh[known], gases[known])
+        scores = Normal(0.02).fit(*rows).scores(values)
+        return scores, Novelty().fit(*rows).strangeness(values)
+
+    scores, strangeness = judge(np.ones(len(gases), dtype=bool), new)
+    # The fresh samples take turns at being new, to show how sure and how strict the result can be.
+    counts = np.bincount(gases)[gases]
+    turn = np.where(counts > 1, rank_within(gases, np.arange(len(gases)).astype(float)) % 3, -1)
+    if turn.max() < 0:
+        return Verdict(_by_ratio(strangeness, scores), strangeness > 4 * limit)
+    order = np.concatenate([np.flatnonzero(turn == number) for number in range(turn.max() + 1)])
+    tried = [judge(turn != number, fresh[turn == number]) for number in range(turn.max() + 1)]
+    sharpness = Trial(np.concatenate([each[0] for each in tried]), gases[order]).sharpness()
+    limit = max(limit, limit_between(np.concatenate([each[1] for each in tried])))
+    return Verdict(scores * sharpness, strangeness > limit)
+
+
+def _by_ratio(strangeness: Floats, scores: Floats) -> Floats:
+    """`scores` made modest where nothing can calibrate them: the runner-up's distance sets the odds."""
+    ranked, gaps = np.sort(strangeness, axis=1), scores - scores.max(axis=1, keepdims=True)
+    odds = 3 * np.log(ranked[:, 1:2] / ranked[:, :1])
+    return np.asarray(gaps / (1e-9 - np.sort(gaps, axis=1)[:, -2:-1]) * (odds + 1e-6))
+
+
+def moved(old: Floats, target: Ints, fresh: Floats, gases: Ints) -> tuple[Floats, Ints]:
+    """The old samples around the fresh ones' means, and the fresh ones, with their gases."""
+    means = class_means(old, target)
+    present, renumbered = np.unique(gases, return_inverse=True)
+    shifts = np.empty_like(means)
+    known = class_means(fresh, renumbered) - means[present]
+    shifts[:] = known.mean(axis=0)
+    shifts[present] = known
+    repeats = max(1, len(old) // (3 * len(fresh)))  # the fresh scatter counts for a quarter at least
+    values = np.concatenate([old + shifts[target], np.repeat(fresh, repeats, axis=0)])
+    return values, np.concatenate([target, np.repeat(gases, repeats)])
+
+
+def rank_within(gases: Ints, key: Floats) -> Ints:
+    """Each row's place among those of its gas, by rising `key`."""
+    order = np.lexsort((key, gases))
+    rank = np.empty_like(order)
+    rank[order] = np.arange(len(order)) - np.searchsorted(gases[order], gases[order])
+    return rank

@@ -1,0 +1,132 @@
+"""What every source of data is turned into: rows of features, and how they were made."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from elba.errors import InputError
+from elba_core.channel import Channel
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+Progress = Callable[[str, int, int], None]  # is told the task, the steps done and the steps in all
+
+UNKNOWN = "unknown"
+IMAGE = "(image)"  # the sensor of an image's features
+
+_DOSE = re.compile(r"(?<![\d.,])(\d+(?:\.\d+)?)[ _-]?ppm(?![a-z])", re.IGNORECASE)
+
+
+class Column(NamedTuple):
+    """A feature. Features of one `kind` measure the same thing on different sensors."""
+
+    name: str
+    sensor: str
+    kind: str
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How data becomes features. A model keeps it, so that new data goes the same way.
+
+    A sample is a row of a `table`, one of the `exposures` within a recording, one of several whole
+    `recordings`, or a look that the `device` takes during an alarm.
+    """
+
+    kind: Literal["table", "exposures", "recordings", "device"]
+    inputs: tuple[str, ...] = ()  # a table's columns
+    channels: tuple[Channel, ...] = ()  # a recording's
+    label: str = "gas"
+    ppm: str = "ppm"
+    window: int = 0
+    image_column: str = ""
+    backbone: str = ""
+
+    def for_columns(self, columns: Sequence[Column]) -> "Layout":
+        """Without the sensors that these features have no need of, so that new data may lack them."""
+        sensors = {column.sensor for column in columns}
+        names = {column.name.removesuffix(" mean").removesuffix(" spread") for column in columns}
+        names |= {column.name for column in columns}
+        cycle = tuple(column.name for column in columns if column.kind == "cycle")
+        return replace(
+            self,
+            inputs=tuple(name for name in self.inputs if name in names),
+            channels=tuple(
+                channel
+                for channel in self.channels
+                if channel.name in sensors or any(name.endswith(f"_to_{channel.name}") for name in cycle)
+            ),
+            image_column=self.image_column if IMAGE in sensors else "",
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """`rows` says where each sample is from, and has `gas` ("" if not known), `ppm`, `source` and `run`.
+
+    Samples of one source share a file or a group. Samples of one run are neighbours or one exposure.
+    """
+
+    columns: tuple[Column, ...]
+    features: Floats
+    rows: pd.DataFrame
+
+    def __len__(self) -> int:
+        return len(self.features)
+
+    def take(self, rows: Ints | Mask) -> "Samples":
+        return replace(self, features=self.features[rows], rows=self.rows.iloc[rows].reset_index(drop=True))
+
+    def only(self, columns: Sequence[Column]) -> "Samples":
+        """With just these features, in their order."""
+        place = {column.name: index for index, column in enumerate(self.columns)}
+        missing = [column.sensor for column in columns if column.name not in place]
+        if missing:
+            raise InputError(f"the model needs {listed(missing)}, which the data lacks")
+        return Samples(tuple(columns), self.features[:, [place[c.name] for c in columns]], self.rows)
+
+    def complete(self) -> Mask:
+        return np.asarray(np.isfinite(self.features).all(axis=1))
+
+
+def join(parts: Sequence[Samples]) -> Samples:
+    columns = parts[0].columns
+    features = np.concatenate([part.only(columns).features for part in parts])
+    return Samples(columns, features, pd.concat([part.rows for part in parts], ignore_index=True))
+
+
+def spread_evenly(target: Ints, most: int) -> Ints:
+    """At most `most` rows, in their order, evenly spaced within each gas. Rare gases keep all of theirs."""
+    counts = np.bincount(target)
+    if len(target) <= most:
+        return np.arange(len(target))
+    each = max(size for size in range(1, most + 1) if size == 1 or np.minimum(counts, size).sum() <= most)
+    picks = [
+        np.flatnonzero(target == gas)[np.linspace(0, count - 1, min(count, each)).round().astype(np.intp)]
+        for gas, count in enumerate(counts)
+    ]
+    return np.sort(np.concatenate(picks))
+
+
+def split_dose(label: str) -> tuple[str, float]:
+    """("ethanol", 50) from "ethanol 50 ppm". The dose is NaN where there is none."""
+    found = _DOSE.search(label)
+    if not found:
+        return label.strip(), np.nan
+    return (label[: found.start()] + label[found.end() :]).strip(" _-@:,()"), float(found[1])
+
+
+def listed(names: Sequence[object], most: int = 12) -> str:
+    distinct = list(dict.fromkeys(map(str, names)))
+    more = f" and {len(distinct) - most} more" if len(distinct) > most else ""
+    return ", ".join(distinct[:most]) + more
+
+
+def no_progress(task: str, done: int, total: int) -> None:
+    pass

@@ -1,0 +1,145 @@
+"""From raw features to the numbers that a classifier sees."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from sklearn.decomposition import PCA
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import KFold
+from sklearn.preprocessing import StandardScaler
+
+from elba.identify.samples import IMAGE, Column, Floats, Ints
+
+ROW_SCALINGS = ("none", "unit", "autoscale")
+
+_MAX_DIMENSIONS = 256  # covariances cost the cube of this
+_IMAGE_FOLDS = 5
+_TINY = 1e-12
+
+
+@dataclass(frozen=True)
+class View:
+    """Features are linear below `knee` times their usual size, and logarithmic above.
+
+    A response is a power of the dose, and ageing multiplies it, so in logarithms both only add.
+    """
+
+    knee: float
+    standardised: bool = True
+    unit_rows: bool = False
+
+
+LOG = View(0.03, standardised=False)
+MILD = View(0.3)
+SHAPE = View(0.3, unit_rows=True)
+LINEAR = View(100.0)
+
+
+class Scaler:
+    """Row scaling, the view, the images' scores and PCA, in that order.
+
+    `pca` is a count of components or a share of the variance. Very wide data gets PCA unless `reduce` is off.
+    """
+
+    def __init__(
+        self, columns: Sequence[Column], view: View, rows: str = "none", pca: float = 0, reduce: bool = True
+    ) -> None:
+        self._view, self._rows, self._pca, self._reduce = view, rows, pca, reduce
+        self._is_image = np.array([column.sensor == IMAGE for column in columns])
+        self._kinds = np.array([column.kind for column in columns if column.sensor != IMAGE])
+
+    def fit_transform(self, features: Floats, target: Ints) -> Floats:
+        sensors = self._scale_rows(features[:, ~self._is_image])
+        typical = np.median(np.abs(sensors), axis=0)
+        typical = np.where(typical > 0, typical, np.abs(sensors).mean(axis=0)) + _TINY
+        positive, negative = (sensors > 0).mean(axis=0), (sensors < 0).mean(axis=0)
+        # A feature that wanders through zero is no size, and its logarithm would be noise.
+        knee = np.where(np.minimum(positive, negative) > 0.05, max(self._view.knee, 1), self._view.knee)
+        self._knee = knee * typical * np.where(negative > positive, -1, 1)
+
+        values = self._compress(sensors)
+        self._centre, spread = values.mean(axis=0), values.std(axis=0)
+        varies = spread > 1e-9
+        usual = 1.0
+        if not self._view.standardised and varies.any():
+            # Logarithms share a unit, so only a spread that is far from the others is evened out.
+            usual = float(np.median(spread[varies]))
+            spread = spread / np.clip(spread, usual / 2, usual * 2)
+        self._spread = np.where(varies, spread, np.inf)
+        values = (values - self._centre) / self._spread
+
+        if self._is_image.any():
+            self._images = _ImageScores(usual)
+            values = np.hstack([values, self._images.fit_transform(features[:, self._is_image], target)])
+        self._axes = None
+        if self._pca or (self._reduce and values.shape[1] > _MAX_DIMENSIONS):
+            wanted = self._pca or _MAX_DIMENSIONS
+            self._axes = PCA(wanted if wanted < 1 else min(int(wanted), *values.shape), svd_solver="full")
+            values = self._axes.fit_transform(values)
+        return np.asarray(values)
+
+    def fit(self, features: Floats, target: Ints) -> Self:
+        self.fit_transform(features, target)
+        return self
+
+    def transform(self, features: Floats) -> Floats:
+        sensors = self._scale_rows(features[:, ~self._is_image])
+        values = (self._compress(sensors) - self._centre) / self._spread
+        if self._is_image.any():
+            values = np.hstack([values, self._images.transform(features[:, self._is_image])])
+        return np.asarray(self._axes.transform(values) if self._axes else values)
+
+    def _scale_rows(self, sensors: Floats) -> Floats:
+        """Each kind of feature is scaled across the sensors, which takes out the strength of the dose."""
+        if self._rows == "none":
+            return sensors
+        scaled = sensors.copy()
+        for kind in np.unique(self._kinds):
+            block = sensors[:, self._kinds == kind]
+            if block.shape[1] > 1:
+                centred = block - block.mean(axis=1, keepdims=True) * (self._rows == "autoscale")
+                scaled[:, self._kinds == kind] = _unit(centred)
+        return scaled
+
+    def _compress(self, sensors: Floats) -> Floats:
+        values = np.arcsinh(sensors / self._knee)
+        return _unit(values) if self._view.unit_rows else values
+
+
+def _unit(rows: Floats) -> Floats:
+    return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + _TINY))
+
+
+class _ImageScores:
+    """Hundreds of image features as one score for each gas, so that they cannot drown a few sensors.
+
+    A training row is scored by a fit that has not seen it or its neighbours. The classifier thus learns
+    how far the scores can really be trusted.
+    """
+
+    def __init__(self, spread: float) -> None:
+        self._spread = spread
+
+    def fit_transform(self, images: Floats, target: Ints) -> Floats:
+        self._standard = StandardScaler().fit(images)
+        values = self._standard.transform(images)
+        wanted = (target[:, None] == np.unique(target)).astype(float)
+        stretch = np.zeros(len(target))
+        for members in wanted.T.astype(bool):
+            stretch[members] = np.linspace(0, 1, members.sum())
+        order = np.argsort(stretch, kind="stable")
+        ridge = Ridge(alpha=0.3 * values.shape[1])
+        scores = np.empty_like(wanted)
+        for seen, unseen in KFold(min(_IMAGE_FOLDS, len(order))).split(order):
+            ridge.fit(values[order[seen]], wanted[order[seen]])
+            scores[order[unseen]] = ridge.predict(values[order[unseen]]).reshape(len(unseen), -1)
+        self._ridge = ridge.fit(values, wanted)
+        self._centre = wanted.mean(axis=0)
+        self._gain = self._spread / (wanted.std(axis=0) + _TINY)  # scores that tell little stay small
+        return np.asarray((scores - self._centre) * self._gain)
+
+    def transform(self, images: Floats) -> Floats:
+        scores = self._ridge.predict(self._standard.transform(images)).reshape(len(images), -1)
+        return np.asarray((scores - self._centre) * self._gain)

@@ -1,0 +1,98 @@
+"""Which sensors, and then which kinds of feature, the gases can be told apart by."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import softmax
+
+from elba.identify.bayes import class_means, discriminant, scatter
+from elba.identify.samples import IMAGE, Column, Floats, Ints, Mask
+from elba.identify.scaling import MILD, Scaler
+from elba.identify.validation import Fold, balancing
+
+SELECTIONS = ("forward", "backward", "importance")
+
+_TOLERANCE = 0.01  # of the held-out chance of the right gas, that a smaller set may cost
+_MOST_FEATURES = 250  # the most important ones go on to the search
+_MOST_STEPS = 20
+
+
+def select(
+    features: Floats, target: Ints, columns: Sequence[Column], folds: Sequence[Fold], how: str, rows: str
+) -> Mask:
+    """The features to keep. Images are left as they are."""
+    is_image = np.array([column.sensor == IMAGE for column in columns])
+    own = [column for column in columns if column.sensor != IMAGE]
+    values = Scaler(own, MILD, rows, reduce=False).fit_transform(features[:, ~is_image], target)
+    keep = np.ones(len(own), dtype=bool)
+    importance = (
+        _importance(values, target) if how == "importance" or len(own) > _MOST_FEATURES else keep * 1.0
+    )
+    keep[np.argsort(-importance, kind="stable")[_MOST_FEATURES:]] = False
+    judge = _Judge(values[:, keep], target, folds)
+    screened, chosen = np.flatnonzero(keep), np.ones(keep.sum(), dtype=bool)
+    for field in ("sensor", "kind"):
+        names = np.array([getattr(own[index], field) for index in screened])
+        units = [chosen & (names == name) for name in dict.fromkeys(names[chosen])]
+        if how == "importance":
+            units.sort(key=lambda unit: -importance[screened][unit].sum())
+            path = list(np.logical_or.accumulate(units))
+        else:
+            path = _forward(units, judge) if how == "forward" else _backward(units, judge)
+        scores = np.array([judge(subset) for subset in path])
+        chosen = path[int(np.argmax(scores >= scores.max() - _TOLERANCE / 2))]
+    keep[screened] = chosen
+    result = is_image.copy()
+    result[~is_image] = keep
+    return result
+
+
+def _importance(values: Floats, target: Ints) -> Floats:
+    from sklearn.ensemble import ExtraTreesClassifier
+
+    forest = ExtraTreesClassifier(100, class_weight="balanced", random_state=0).fit(values, target)
+    return np.asarray(forest.feature_importances_)
+
+
+def _forward(units: list[Mask], judge: "_Judge") -> list[Mask]:
+    """Ever larger sets, each with the units that help most."""
+    path: list[Mask] = []
+    chosen, stride = np.zeros_like(units[0]), 1 + len(units) // _MOST_STEPS
+    while units:
+        units = sorted(units, key=lambda unit: -judge(chosen | unit))
+        taken = 1 if len(path) < _MOST_STEPS // 2 else stride
+        chosen, units = chosen | np.any(units[:taken], axis=0), units[taken:]
+        path.append(chosen)
+    return path
+
+
+def _backward(units: list[Mask], judge: "_Judge") -> list[Mask]:
+    """Ever larger sets, found from the largest down by dropping the units that are missed least."""
+    path = [np.any(units, axis=0)]
+    while len(units) > 1:
+        units = sorted(units, key=lambda unit: -judge(path[0] & ~unit))
+        units = units[len(units) // 4 if len(units) > 16 else 1 :]
+        path.insert(0, np.any(units, axis=0))
+    return path
+
+
+class _Judge:
+    """Scores a set of features by linear discriminants, from moments that are worked out once per fold."""
+
+    def __init__(self, values: Floats, target: Ints, folds: Sequence[Fold]) -> None:
+        self._folds = []
+        weights = balancing(target) / len(np.unique(target))
+        for fit, test in folds:
+            present, gases = np.unique(target[fit], return_inverse=True)
+            if len(present) > 1 and test.any():
+                means = class_means(values[fit], gases)
+                covariance = scatter(values[fit] - means[gases], 0.05)
+                right = (target[test, None] == present) * weights[test, None]
+                self._folds.append((values[test], means, covariance, right))
+
+    def __call__(self, subset: Mask) -> float:
+        total = 0.0
+        for values, means, covariance, right in self._folds:
+            scores = discriminant(values[:, subset], means[:, subset], covariance[np.ix_(subset, subset)])
+            total += float((softmax(scores, axis=1) * right).sum())
+        return total

@@ -1,0 +1,325 @@
+"""`elba.train`: from labelled data to a validated model."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Unpack
+
+import numpy as np
+
+from elba.errors import InputError
+from elba.identify import DEFAULT_BACKBONE, concentration, device
+from elba.identify.methods import AUTOMATIC, METHODS, Recipe
+from elba.identify.model import Model, Settings, dose_scaler, make_classifier
+from elba.identify.novelty import find_limit, limit_between
+from elba.identify.report import Report
+from elba.identify.samples import (
+    IMAGE,
+    UNKNOWN,
+    Floats,
+    Ints,
+    Layout,
+    Mask,
+    Progress,
+    Samples,
+    listed,
+    no_progress,
+    spread_evenly,
+)
+from elba.identify.scaling import LOG, ROW_SCALINGS, Scaler
+from elba.identify.selection import SELECTIONS, select
+from elba.identify.sources import Data, Loader
+from elba.identify.validation import Trial, first_good, held_out, make_folds
+from elba.recordings.options import OptionValues, Several, items
+
+LEAST_SAMPLES = 3
+MOST_GASES = 200
+MOST_SAMPLES = 20_000
+_MOST_VALIDATED = 2000
+
+
+def train(
+    data: Data,
+    *,
+    method: str = "auto",
+    priors: Mapping[str, float] | None = None,
+    row_scaling: str = "none",
+    pca: float = 0,
+    select: str | None = None,
+    regression: str = "auto",
+    device: bool = False,
+    label: str = Layout.label,
+    ppm: str = Layout.ppm,
+    ignore: Several | None = None,
+    group: str | None = None,
+    window: int = 0,
+    images: str | os.PathLike[str] | None = None,
+    image_column: str | None = None,
+    backbone: str = DEFAULT_BACKBONE,
+    progress: Progress = no_progress,
+    **options: Unpack[OptionValues],
+) -> Model:
+    """Trains on files, folders of recordings, DataFrames or Recordings.
+
+    The keywords are the options of `elba train`, and of `elba.read`.
+    """
+    plan = _Plan(method, row_scaling, pca, select, regression, device)
+    if (images is None) != (image_column is None):
+        raise InputError("--images FOLDER and --image-column COLUMN go together")
+    if window < 0:
+        raise InputError(f"--window is a number of rows, not {window}")
+    layout = Layout(
+        "device" if device else "table",
+        label=label,
+        ppm=ppm,
+        window=window,
+        image_column=image_column or "",
+        backbone=backbone if image_column else "",
+    )
+    loader = Loader(options, images, progress)
+    layout, samples = loader.for_training(data, layout, items(ignore), group)
+    samples, gases, target = _labelled(samples, layout, loader.notes)
+    return _fit(layout, samples, gases, target, plan, _priors(priors, gases), loader)
+
+
+@dataclass(frozen=True)
+class _Plan:
+    method: str
+    row_scaling: str
+    pca: float
+    selection: str | None
+    regression: str
+    for_device: bool
+
+    def __post_init__(self) -> None:
+        for option, value, choices in (
+            ("--method", self.method, ["auto", *METHODS]),
+            ("--row-scaling", self.row_scaling, ROW_SCALINGS),
+            ("--select", self.selection or SELECTIONS[0], SELECTIONS),
+            ("--regression", self.regression, ["auto", *concentration.REGRESSIONS]),
+        ):
+            if value not in choices:
+                raise InputError(f"{option} is one of {', '.join(choices)}, not '{value}'")
+        if not (0 <= self.pca < 1 or (self.pca >= 1 and float(self.pca).is_integer())):
+            raise InputError(
+                f"--pca is a number of components, or a share of the variance below 1, not {self.pca}"
+            )
+        if self.for_device and self.method not in ("auto", *device.DEVICE_METHODS):
+            raise InputError(
+                f"{self.method} cannot run on the device; {' and '.join(device.DEVICE_METHODS)} can"
+            )
+        if self.for_device and (self.pca or self.selection or self.row_scaling != "none"):
+            raise InputError(
+                "--device scales rows itself and uses every channel: drop --pca, --select, --row-scaling"
+            )
+
+    def recipes(self) -> list[Recipe]:
+        if self.for_device:
+            return [Recipe(name) for name in device.DEVICE_METHODS if self.method in (name, "auto")]
+        names = AUTOMATIC if self.method == "auto" else [self.method]
+        return [
+            Recipe(n, variant, self.row_scaling, self.pca)
+            for n in names
+            for variant in range(len(METHODS[n]))
+        ]
+
+
+def _labelled(samples: Samples, layout: Layout, notes: list[str]) -> tuple[Samples, list[str], Ints]:
+    """The samples that can be learned from, the gases, and each sample's index among them."""
+    has_label = (samples.rows["gas"] != "").to_numpy() & (
+        samples.rows["gas"].str.casefold() != UNKNOWN
+    ).to_numpy()
+    for lacking, what in (
+        (~has_label, "name no gas"),
+        (has_label & ~samples.complete(), "lack a value or have a faulty channel"),
+    ):
+        if lacking.any():
+            notes.append(f"{lacking.sum():,} of {len(samples):,} samples {what}, and are not used")
+    samples = samples.take(has_label & samples.complete())
+    spellings = samples.rows["gas"].groupby(samples.rows["gas"].str.casefold())
+    gases, target = spellings.first().tolist(), np.asarray(spellings.ngroup(), dtype=np.intp)
+    why = "".join(f"\n{note}" for note in notes)
+    if len(gases) < 2:
+        found = f"only '{gases[0]}'" if gases else "none"
+        hint = "" if layout.kind == "table" else ". Label rows with the gas's name, or give a folder per gas"
+        raise InputError(f"training needs two gases or more, and the data names {found}{hint}{why}")
+    if len(gases) > MOST_GASES:
+        raise InputError(
+            f"the data names {len(gases):,} gases, and the limit is {MOST_GASES}. Is --label right?"
+        )
+    runs = samples.rows["run"].groupby(target)
+    counts = runs.size() if layout.kind == "table" else runs.nunique()
+    if few := [
+        f"{gas} has {count}" for gas, count in zip(gases, counts, strict=True) if count < LEAST_SAMPLES
+    ]:
+        unit = {"table": "rows", "device": "exposures that raise an alarm"}.get(layout.kind, "exposures")
+        raise InputError(f"too few samples: each gas needs {LEAST_SAMPLES} {unit}, and {listed(few)}{why}")
+    if not np.ptp(samples.features, axis=0).any():
+        raise InputError("every sample has the same features, so nothing tells the gases apart")
+    if layout.kind == "device":
+        device.require_device_names(gases)
+        if len(layout.channels) < 2:
+            raise InputError("the device tells gases apart by how its channels differ, and this has only one")
+    kept = spread_evenly(target, MOST_SAMPLES)
+    if len(kept) < len(target):
+        notes.append(f"the model keeps {len(kept):,} of the {len(target):,} samples, evenly spread")
+    return samples.take(kept), gases, target[kept]
+
+
+def _priors(given: Mapping[str, float] | None, gases: list[str]) -> tuple[float, ...]:
+    weights = dict.fromkeys(map(str.casefold, gases), 1.0)
+    for name, weight in (given or {}).items():
+        if name.casefold() not in weights or not 0 < weight < np.inf:
+            raise InputError(f"--priors takes weights above 0 for {listed(gases)}, not {name}={weight:g}")
+        weights[name.casefold()] = weight
+    if given and len(given) < len(gases) and sum(given.values()) < 1:
+        named = set(map(str.casefold, given))  # these are chances, and the other gases share what is left
+        rest = (1 - sum(given.values())) / (len(gases) - len(named))
+        weights = {name: weight if name in named else rest for name, weight in weights.items()}
+    return tuple(weight / sum(weights.values()) for weight in weights.values())
+
+
+class _Validator:
+    """Cross-validates recipes. A selection of features is made afresh within each fold."""
+
+    def __init__(
+        self, layout: Layout, samples: Samples, target: Ints, plan: _Plan, progress: Progress
+    ) -> None:
+        rows = spread_evenly(target, max(_MOST_VALIDATED, 20 * (target.max() + 1)))
+        folds, self.unit = make_folds(samples.rows, target, layout)
+        self.all_folds, self.folds = (
+            folds,
+            [(fit[rows], test[rows]) for fit, test in folds if test[rows].any()],
+        )
+        self._layout, self._samples, self._target, self._plan = layout, samples.take(rows), target[rows], plan
+        self._kept = []
+        for number, (fit, _) in enumerate(self.folds):
+            if plan.selection:
+                progress("Selecting features", number, len(self.folds))
+            self._kept.append(self.selected(fit))
+
+    def selected(self, rows: Mask | None = None) -> Mask:
+        """The features that these rows alone would choose."""
+        samples, plan = self._samples, self._plan
+        if not plan.selection:
+            return np.ones(len(samples.columns), dtype=bool)
+        within = np.ones(len(samples), dtype=bool) if rows is None else rows
+        folds = [(fit[within], test[within]) for fit, test in self.folds]
+        features, target = samples.features[within], self._target[within]
+        return select(features, target, samples.columns, folds, plan.selection, plan.row_scaling)
+
+    def trial(self, recipe: Recipe, source: Mask) -> Trial:
+        def score(number: int, fit: Mask, gases: Ints, test: Mask) -> Floats:
+            keep = self._kept[number] & source
+            columns = tuple(column for column, kept in zip(self._samples.columns, keep, strict=True) if kept)
+            features = self._samples.features[:, keep]
+            return (
+                make_classifier(self._layout, recipe, columns)
+                .fit(features[fit], gases)
+                .scores(features[test])
+            )
+
+        return Trial(held_out(self._target, self.folds, score, -np.inf), self._target)
+
+
+def _fit(
+    layout: Layout,
+    samples: Samples,
+    gases: list[str],
+    target: Ints,
+    plan: _Plan,
+    priors: tuple[float, ...],
+    loader: Loader,
+) -> Model:
+    validator, recipes = _Validator(layout, samples, target, plan, loader.progress), plan.recipes()
+    is_image = np.array([column.sensor == IMAGE for column in samples.columns])
+    sources = {"fused": np.ones_like(is_image)}
+    if is_image.any():
+        sources |= {"sensors": ~is_image, "images": is_image}
+    trials: dict[str, list[Trial]] = {name: [] for name in sources}
+    for number, (name, recipe) in enumerate((name, recipe) for name in sources for recipe in recipes):
+        loader.progress("Cross-validating", number, len(sources) * len(recipes))
+        trials[name].append(validator.trial(recipe, sources[name]))
+    picks = {name: first_good(trials[name], validator.folds) for name in sources}
+    best = {name: trials[name][picks[name]] for name in sources}
+    source = list(sources)[first_good(list(best.values()), validator.folds)]
+    if source != "fused":
+        loader.notes.append(f"fusing did worse than the {source} alone, so the model uses only those")
+    recipe, trial = recipes[picks[source]], best[source]
+
+    selected = validator.selected()
+    needed = {column.sensor for column, kept in zip(samples.columns, selected, strict=True) if kept}
+    dropped = list(dict.fromkeys(column.sensor for column in samples.columns if column.sensor not in needed))
+    samples = samples.only(
+        [c for c, kept in zip(samples.columns, selected & sources[source], strict=True) if kept]
+    )
+    features, ppm = samples.features, samples.rows["ppm"].to_numpy(dtype=float)
+    settings = Settings(
+        recipe,
+        priors,
+        trial.sharpness(),
+        _limit(layout, samples, target, recipe, validator),
+        _calibrations(samples, target, gases, plan.regression, loader.notes),
+    )
+    report = Report(
+        validator.unit,
+        trial.accuracy,
+        trial.confusion(),
+        {
+            r.method: max(
+                t.accuracy for o, t in zip(recipes, trials[source], strict=True) if o.method == r.method
+            )
+            for r in recipes
+        }
+        | {recipe.method: trial.accuracy},
+        {name: best[name].accuracy for name in ("sensors", "images", "fused")} if is_image.any() else {},
+        dropped,
+        loader.notes,
+    )
+    return Model(
+        layout.for_columns(samples.columns),
+        samples.columns,
+        tuple(gases),
+        settings,
+        features,
+        target,
+        ppm,
+        report,
+    )
+
+
+def _limit(layout: Layout, samples: Samples, target: Ints, recipe: Recipe, validator: _Validator) -> float:
+    features, folds = samples.features, validator.all_folds
+    if layout.kind != "device":
+        return find_limit(
+            Scaler(samples.columns, LOG, recipe.rows).fit_transform(features, target), target, folds
+        )
+    strangeness = held_out(
+        target,
+        folds,
+        lambda _, fit, gases, test: (
+            device.Patterns(recipe.method).fit(features[fit], gases).strangeness(features[test])
+        ),
+        np.inf,
+    )
+    return max(limit_between(strangeness), device.LEAST_LIMIT)
+
+
+def _calibrations(
+    samples: Samples, target: Ints, gases: Sequence[str], regression: str, notes: list[str]
+) -> dict[str, concentration.Calibration]:
+    ppm = samples.rows["ppm"].to_numpy(dtype=float)
+    if not (ppm > 0).any():
+        return {}
+    values = dose_scaler(samples.columns, samples.features, target).transform(samples.features)
+    methods = concentration.AUTOMATIC if regression == "auto" else [regression]
+    found = {}
+    for index, gas in enumerate(gases):
+        rows = (target == index) & (ppm > 0)
+        if calibration := concentration.calibrate(values[rows], ppm[rows], methods):
+            found[gas] = calibration
+    if lacking := [gas for gas in gases if gas not in found]:
+        notes.append(
+            f"no ppm for {listed(lacking)}: that takes {concentration.LEAST_LEVELS} different concentrations"
+        )
+    return found

@@ -1,0 +1,146 @@
+"""Cross-validation that keeps recordings and neighbouring rows together, and what is learned from it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax
+
+from elba.identify.samples import Floats, Ints, Layout, Mask
+
+FOLDS = 5
+_LEAST_GAIN = 0.01  # in accuracy, that is worth leaving a sturdier choice for
+
+Fold = tuple[Mask, Mask]  # the rows to fit on, and the rows to test
+
+
+def make_folds(rows: pd.DataFrame, target: Ints, layout: Layout) -> tuple[list[Fold], str]:
+    """The folds, and a phrase for what each holds out: the largest unit that every gas has two of."""
+    source, run = pd.factorize(rows["source"])[0], pd.factorize(rows["run"])[0]
+    if pd.Series(source).groupby(target).nunique().min() > 1:
+        fold = _deal_sources(source, target)
+        unit = "whole files or groups" if layout.kind == "table" else "whole recordings"
+    else:
+        fold = _cut_runs(run, target, may_cut=layout.kind == "table")
+        unit = "runs of neighbouring rows" if layout.kind == "table" else "whole exposures"
+    folds = []
+    for number in np.unique(fold):
+        test = fold == number
+        fit = ~test
+        if layout.window > 1:
+            # Rows whose windows overlap a tested row's are partly that row.
+            place = rows["row"].to_numpy() + run * 2 * layout.window + run * rows["row"].max()
+            tested = np.sort(place[test])
+            reach = np.searchsorted(tested, [place - layout.window + 1, place + layout.window])
+            apart = fit & (reach[0] == reach[1])
+            fit = np.where(np.isin(target, target[apart]), apart, fit)
+        folds.append((fit, test))
+    return folds, unit
+
+
+def _deal_sources(source: Ints, target: Ints) -> Ints:
+    """Each source, the largest first, goes to the fold that has least of its gases."""
+    shares = pd.crosstab(source, target, normalize="columns").to_numpy()
+    held = np.zeros((FOLDS, shares.shape[1]))
+    fold = np.zeros(len(shares), dtype=np.intp)
+    for index in np.argsort(-shares.sum(axis=1), kind="stable"):
+        fold[index] = np.lexsort((held.sum(axis=1), held @ shares[index]))[0]
+        held[fold[index]] += shares[index]
+    return fold[source]
+
+
+def _cut_runs(run: Ints, target: Ints, may_cut: bool) -> Ints:
+    """Each gas's rows in consecutive stretches. Only a run that holds most of its gas is cut."""
+    fold = np.zeros(len(run), dtype=np.intp)
+    for gas in np.unique(target):
+        member, sizes = np.unique(run[target == gas], return_inverse=True, return_counts=True)[1:]
+        if may_cut and sizes.max() > len(member) / 2:
+            place = (np.arange(len(member)) + 0.5) / len(member)
+        elif may_cut:
+            place = ((np.cumsum(sizes) - sizes / 2) / len(member))[member]
+        else:
+            place = (member + 0.5) / len(sizes)
+        fold[target == gas] = place * FOLDS
+    return fold
+
+
+def held_out(
+    target: Ints, folds: Sequence[Fold], score: Callable[[int, Mask, Ints, Mask], Floats], absent: float
+) -> Floats:
+    """For every row and gas, what `score(fold's number, fit, its target, test)` gave while it was held out.
+
+    A gas that a fold leaves nothing of to fit gets `absent`.
+    """
+    result = np.full((len(target), target.max() + 1), absent)
+    for number, (fit, test) in enumerate(folds):
+        present, renumbered = np.unique(target[fit], return_inverse=True)
+        if len(present) > 1:
+            result[np.ix_(test, present)] = score(number, fit, renumbered, test)
+    return result
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One candidate's held-out scores. Accuracy is the mean over the gases."""
+
+    scores: Floats
+    target: Ints
+
+    @property
+    def right(self) -> Mask:
+        return np.asarray(self.scores.argmax(axis=1) == self.target)
+
+    @property
+    def accuracy(self) -> float:
+        return float(np.average(self.right, weights=balancing(self.target)))
+
+    def confusion(self) -> Ints:
+        gases = self.scores.shape[1]
+        return np.bincount(self.target * gases + self.scores.argmax(axis=1), minlength=gases**2).reshape(
+            gases, -1
+        )
+
+    def sharpness(self) -> float:
+        """The factor on the scores that makes them calibrated log chances (temperature scaling).
+
+        As in Platt's method, n samples earn a target of (n + 1) / (n + 2), so that a few clean ones do not
+        make the model certain.
+        """
+        usable = np.isfinite(self.scores).all(axis=1)
+        if not usable.any():
+            return 1.0
+        scores, target = self.scores[usable], self.target[usable]
+        gaps = scores.max(axis=1, keepdims=True) - scores
+        usual = float(np.median(np.sort(gaps, axis=1)[:, 1])) + 1e-9
+        rival = np.where(np.arange(scores.shape[1]) == target[:, None], np.inf, gaps).argmin(axis=1)
+        doubt, rows, weights = 1 / (len(target) + 2), np.arange(len(target)), balancing(target)
+
+        def loss(log_factor: float) -> float:
+            chances = log_softmax(-gaps * np.exp(log_factor) / usual, axis=1)
+            each = (1 - doubt) * chances[rows, target] + doubt * chances[rows, rival]
+            return -float(np.average(np.maximum(each, -10), weights=weights))  # a wrong label has its limit
+
+        grid = np.linspace(-4, 5, 19)
+        start = min(grid, key=loss)
+        return float(np.exp(minimize_scalar(loss, bounds=(start - 0.5, start + 0.5)).x)) / usual
+
+
+def balancing(target: Ints) -> Floats:
+    """Weights that make every gas count alike."""
+    return np.asarray(1 / np.bincount(target)[target])
+
+
+def first_good(trials: Sequence[Trial], folds: Sequence[Fold]) -> int:
+    """The first trial that the best does not beat by more than one standard error over the folds."""
+    best = max(trials, key=lambda trial: trial.accuracy)
+    weights = balancing(best.target)
+
+    def is_good(trial: Trial) -> bool:
+        gain = best.right.astype(float) - trial.right
+        by_fold = [np.average(gain[test], weights=weights[test]) for _, test in folds]
+        error = float(np.std(by_fold)) / np.sqrt(len(folds) - 1)
+        return bool(best.accuracy - trial.accuracy <= np.clip(error, _LEAST_GAIN, 3 * _LEAST_GAIN))
+
+    return next(index for index, trial in enumerate(trials) if is_good(trial))
