@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from elba_device.sensing.readings import Readings
 
 _ABSENT_UV = const(1_000_000)  # a rail this low is a loose wire, or a battery that is not fitted
+_HEATER_IN_DOUBT = (OPEN, SILENT, INVALID)
 
 
 class Input:
@@ -68,7 +69,7 @@ class Element(Input):
         if status != FRESH:
             readings.mark(self._channels, status)
             self._faulty = True
-            if status in (OPEN, SILENT, INVALID):  # the heater may have gone with it
+            if status in _HEATER_IN_DOUBT:
                 self._lost = min(self._lost + 1, self._cooling)
                 if self._lost == self._cooling:
                     self._cold = self._reheating

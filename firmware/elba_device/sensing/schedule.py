@@ -43,7 +43,8 @@ class Part:
 
     def start(self, now_ms: int, sample_period_ms: int) -> None:
         """Times the rounds to end just before a sample is taken, when they are freshest."""
-        self.due_ms = self._round_ms = time.ticks_add(now_ms, -self._lead_ms % sample_period_ms)
+        delay_ms = -self._lead_ms % min(sample_period_ms, self._period_ms)
+        self.due_ms = self._round_ms = time.ticks_add(now_ms, delay_ms)
 
     def stop(self) -> None:
         """Switches off whatever the part heats."""

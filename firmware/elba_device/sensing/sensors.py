@@ -39,12 +39,16 @@ class Sensors(Readings):
         self._untested_ms = _TEST_MS
         self._delivered = False
         self._parts: list[Part] = []
-        try:
-            for spec in config["parts"]:
+        failure = None
+        for spec in config["parts"]:
+            try:
                 module = __import__("elba_device.drivers." + spec["driver"], None, None, ("Driver",))
                 self._parts.append(module.Driver(spec, self.bus, self))
-        finally:
-            self.stop()  # a chip's own heater outlasts our reset
+            except Exception as error:
+                failure = error
+        self.stop()  # a chip's own heater outlasts our reset: stop all that we can, even after a failure
+        if failure:
+            raise failure
 
     def start(self, now_ms: int) -> None:
         if self._switch:

@@ -44,7 +44,7 @@ class Circuit:
         """The pin's voltage, from the converter's raw counts."""
         import numpy as np
 
-        return np.asarray(counts, dtype=float) * (self.full_scale_volts / self.full_scale_counts)
+        return np.asarray(np.multiply(counts, self.full_scale_volts / self.full_scale_counts), dtype=float)
 
     def ohms(self, volts: "ArrayLike") -> "NDArray[float64]":
         """The sensor's resistance, from the pin's voltage. NaN where no resistance gives that voltage."""
@@ -53,7 +53,9 @@ class Circuit:
         lower = np.asarray(volts, dtype=float)
         lower = np.where((lower > 0) & (lower < self.top_volts), lower, np.nan)
         upper = self.top_volts - lower
-        return self.effective_load_ohm * (lower / upper if self.sensor_to_ground else upper / lower)
+        return np.asarray(
+            self.effective_load_ohm * (lower / upper if self.sensor_to_ground else upper / lower)
+        )
 
 
 def ohms_from_ticks(ticks: "ArrayLike") -> "NDArray[float64]":
@@ -61,4 +63,4 @@ def ohms_from_ticks(ticks: "ArrayLike") -> "NDArray[float64]":
     import numpy as np
 
     octaves = np.minimum(np.asarray(ticks, dtype=float) / 2048, 32)
-    return np.minimum(16 * np.exp2(octaves), float(MAX_OHMS))
+    return np.asarray(np.minimum(16 * np.exp2(octaves), MAX_OHMS))

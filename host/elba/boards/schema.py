@@ -80,7 +80,7 @@ class Table(BaseModel):
 class I2c(Table):
     sda: int
     scl: int
-    khz: int = Field(400, ge=100, le=400)
+    khz: int = Field(default=400, ge=100, le=400)
 
 
 class Supply(Table):
@@ -91,8 +91,8 @@ class Supply(Table):
 
 
 class Power(Table):
-    volts: float | None = Field(None, ge=0)
-    mw: float | None = Field(None, ge=0)
+    volts: float | None = Field(default=None, ge=0)
+    mw: float | None = Field(default=None, ge=0)
 
 
 class HeaterStep(Power):
@@ -103,9 +103,9 @@ class HeaterStep(Power):
 class Heater(Power):
     pin: int | None = None
     supply_volts: Volts | None = None
-    ohm: float | None = Field(None, ge=1)
-    series_ohm: float = Field(0, ge=0)
-    steps: list[HeaterStep] | None = Field(None, min_length=2, max_length=16)
+    ohm: float | None = Field(default=None, ge=1)
+    series_ohm: float = Field(default=0, ge=0)
+    steps: list[HeaterStep] | None = Field(default=None, min_length=2, max_length=16)
 
 
 class ProfileStep(Table):
@@ -118,19 +118,19 @@ class Sensor(Table):
     part: Annotated[str, AfterValidator(_part)]
     # An analog sensor.
     input: AnalogInput | None = None
-    load_ohm: float | None = Field(None, ge=100, le=1e6)
+    load_ohm: float | None = Field(default=None, ge=100, le=1e6)
     divider_ohm: Divider | None = None
     sensor_to_ground: bool = False
     load_on_module: bool = True
     supply_volts: Volts | None = None
-    air_ohm: float | None = Field(None, ge=200, le=1e8)
+    air_ohm: float | None = Field(default=None, ge=200, le=1e8)
     direction: (
         Annotated[Literal["falls", "rises", "either"], _any_case("falls", "rises", "either")] | None
     ) = None
     heater: Heater | None = None
     # A sensor on the bus.
     address: int | None = None
-    profile: list[ProfileStep] | None = Field(None, min_length=1, max_length=16)
+    profile: list[ProfileStep] | None = Field(default=None, min_length=1, max_length=16)
 
 
 class Climate(Table):
@@ -147,7 +147,7 @@ class Display(Table):
 
 class Buzzer(Table):
     pin: int
-    hz: int = Field(2700, ge=0, le=10_000)
+    hz: int = Field(default=2700, ge=0, le=10_000)
 
 
 class Led(Table):
@@ -170,9 +170,9 @@ class Battery(Table):
 
 class BoardFile(Table):
     version: Literal[1] = 1
-    title: str = Field("", max_length=100)
+    title: str = Field(default="", max_length=100)
     chip: Annotated[Literal["esp32", "esp32s3", "esp32c3"], _any_case(*catalogue.CHIPS)]
-    sample_hz: float = Field(2, ge=0.1, le=10)
+    sample_hz: float = Field(default=2, ge=0.1, le=10)
     sensitivity: Annotated[Literal["low", "normal", "high"], _any_case("low", "normal", "high")] = "normal"
     latching: bool = True
     i2c: I2c | None = None

@@ -4,6 +4,7 @@ import difflib
 import re
 import tomllib
 from bisect import bisect_left
+from contextlib import suppress
 from typing import Any
 
 from pydantic import ValidationError
@@ -34,6 +35,8 @@ class Source:
             # A misspelt key is also a missing one, and the misspelling is the cause.
             first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
             raise self.explain(Mistake(first["loc"], _wording(first))) from None
+        except ValueError:
+            raise InputError(f"{self.label}: not a board file: a number has thousands of digits") from None
 
     def explain(self, mistake: Mistake) -> InputError:
         other = self._line_of(mistake.other) if mistake.other else None
@@ -63,10 +66,10 @@ class Source:
     def _start(self, count: int) -> tuple[int, dict[str, Any]]:
         """The whole statements in the first `count` lines: how many lines they take, and what they say."""
         while True:
-            try:
-                return count, tomllib.loads("\n".join(self._lines[:count]))
-            except tomllib.TOMLDecodeError:
-                count -= 1
+            for ending in ("", "\n]"):  # a list that has an item to a line may end after any of them
+                with suppress(tomllib.TOMLDecodeError):
+                    return count, tomllib.loads("\n".join(self._lines[:count]) + ending)
+            count -= 1
 
 
 def _holds(value: Any, place: Place) -> bool:

@@ -1,5 +1,6 @@
 """`elba boards`"""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -61,9 +62,7 @@ def _describe(board: "Board") -> list["str | Table"]:
     ]
 
 
-def _table(
-    headings: tuple[str, ...], rows: "list[tuple[str, str, str, str]] | list[tuple[str, str]]"
-) -> "Table":
+def _table(headings: tuple[str, ...], rows: Sequence[Sequence[str]]) -> "Table":
     from rich.table import Table
 
     table = Table(*headings, box=None, pad_edge=False)

@@ -66,11 +66,10 @@ class Element:
         if self.failure == SATURATED:
             return _SATURATED_VOLTS
         spec = self._spec
-        top_volts = supply_factor * spec["supply_uv"] / 1e6 * spec["ratio_q16"] / 65536
+        top_volts: float = supply_factor * spec["supply_uv"] / 1e6 * spec["ratio_q16"] / 65536
+        load_ohm: int = spec["load_ohm"]
         ohms = 1e15 if self.failure == UNPLUGGED else 0 if self.failure == SHORTED else self.ohms()
-        self._held_volts = (
-            top_volts * (ohms if spec["to_ground"] else spec["load_ohm"]) / (ohms + spec["load_ohm"])
-        )
+        self._held_volts = top_volts * (ohms if spec["to_ground"] else load_ohm) / (ohms + load_ohm)
         return self._held_volts
 
     def _excess_ln(self) -> float:

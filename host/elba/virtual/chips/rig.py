@@ -22,6 +22,15 @@ _ADC_LIMITS_MV = {"esp32": (142, 3134), "esp32s3": (0, 3100), "esp32c3": (0, 250
 _ADC_NOISE_MV = (0.1, -3.4, 2.6, -1.9, 3.9, -0.6, 1.4, -2.1)
 
 
+class _Rail:
+    """The divider on the supply or on the battery. Whatever its failure, it then reads 0 V."""
+
+    def __init__(self, spec: "dict[str, Any]") -> None:
+        self.kind: str = spec["kind"]
+        self.ratio: float = spec["ratio_q16"] / 65536
+        self.failure: str | None = None
+
+
 class Rig:
     """`world` gives each channel's resistance and the climate. `clock_ms` gives a time that never wraps."""
 
@@ -38,10 +47,9 @@ class Rig:
         self._switch: int | None = config["switch"]
         self._adc_limits_mv = _ADC_LIMITS_MV[config["chip"]]
         self._levels: dict[int, float] = {}
-        self._inputs: dict[
-            tuple[int, int], Element | tuple[str, float]
-        ] = {}  # by address (0: own ADC) and pin
-        self._by_name: dict[str, list[Chip | Element]] = {}
+        self._inputs: dict[tuple[int, int], Element | _Rail] = {}  # by address (0: own ADC) and pin
+        self._by_name: dict[str, list[Chip | Element | _Rail]] = {}
+        self._sensors: dict[int, Chip | Element] = {}  # by channel
         self._adc_at = (-1, 0.0)
         self._adc_mv = 0.0
         self._adc_reads = 0
@@ -103,7 +111,7 @@ class Rig:
         self._settle()
 
     def fail(self, name: str, how: "str | None") -> None:
-        """Breaks a channel's sensor, or every chip of a kind, in one of the FAILURES; None mends it."""
+        """Breaks a channel's sensor, a rail or every chip of a kind in one of the FAILURES. None mends it."""
         if name not in self._by_name:
             raise ValueError(f"no part named {name}: there are {', '.join(sorted(self._by_name))}")
         if how is not None and how not in FAILURES:
@@ -116,7 +124,7 @@ class Rig:
 
     def heater_on(self, channel: int) -> "bool | None":
         """None if the heater is wired straight to the supply, out of the firmware's reach."""
-        part = self._by_name[self._names[channel]][0]
+        part = self._sensors[channel]
         if isinstance(part, Chip):
             return part.heating()
         if self._switch is None and part.heater_pin is None:
@@ -135,7 +143,8 @@ class Rig:
                 self.elements.append(element)
                 self._name_channels(element)
             else:
-                self._inputs[address, each["pin"]] = (each["kind"], each["ratio_q16"] / 65536)
+                rail = self._inputs[address, each["pin"]] = _Rail(each)
+                self._by_name[rail.kind] = [rail]
         if driver == "ads1115":
             self._add_chip(driver, address, Ads1115(clock_ms, lambda pin: self._volts(address, pin)))
         elif driver == "sht4x":
@@ -154,6 +163,7 @@ class Rig:
 
     def _name_channels(self, part: "Chip | Element") -> None:
         for channel in part.channels:
+            self._sensors[channel] = part
             self._by_name[self._names[channel]] = [part]
 
     def _addressed(self, address: int) -> Chip:
@@ -181,7 +191,6 @@ class Rig:
             return _FLOATING_VOLTS
         if isinstance(source, Element):
             return source.pin_volts(self._supply_factor if source.on_supply else 1)
-        kind, ratio = source
-        return ratio * float(
-            self.battery_mv / 1000 if kind == "battery" else self._nominal_volts * self._supply_factor
-        )
+        supply_volts: float = self._nominal_volts * self._supply_factor
+        rail_volts = self.battery_mv / 1000 if source.kind == "battery" else supply_volts
+        return 0 if source.failure else source.ratio * rail_volts

@@ -1,0 +1,85 @@
+"""A board's sensing layer on the fake chips, with nothing above it. Runs on CPython and MicroPython."""
+
+import json
+import sys
+
+_ROOT = "/".join(__file__.replace("\\", "/").split("/")[:-5])
+sys.path.append(_ROOT + "/host/elba")  # `virtual` alone, since the package around it needs CPython
+
+from virtual.hardware import Hardware  # noqa: E402
+from virtual.world import World  # noqa: E402
+
+sys.path.pop()
+
+from elba_core.channel import FRESH, STATUS_NAMES  # noqa: E402
+
+with open(sys.argv[1]) as _file:
+    CONFIGS = json.load(_file)
+
+
+class Desk:
+    """`air` is each channel's true resistance, free of noise. Change it at will."""
+
+    def __init__(self, board, first_tick=0):
+        self.config = CONFIGS[board]
+        self.world = World(self.config["air_ohms"], noise=0)
+        self.air = self.world.air_ohms
+        self.hardware = Hardware(self.config, self.world)
+        self.hardware.first_tick = first_tick
+        self.rig = self.hardware.rig
+        self.time = self.hardware.time
+        self.names = [fields[0] for fields in self.config["channels"]]
+        self.sample_times_ms = []
+
+    def load(self, module):
+        """Imports the firmware afresh, so that it binds to this desk's `machine` and `time`."""
+        for name in [name for name in sys.modules if name.startswith("elba_device")]:
+            del sys.modules[name]
+        sys.modules.update(machine=self.hardware.machine, time=self.time)
+        return __import__("elba_device." + module, None, None, ("x",))
+
+    def build(self):
+        self.sensors = self.load("sensing.sensors").Sensors(self.config)
+        return self
+
+    def start(self):
+        self.build().sensors.start(self.time.ticks_ms())
+        return self
+
+    def warm(self):
+        self.start().run(20)
+        return self
+
+    def sample(self):
+        """Each channel's ohms if it is fresh, and otherwise the name of its status."""
+        sensors = self.sensors
+        while not sensors.poll(self.time.ticks_ms()):
+            self.time.sleep_ms(sensors.wait_ms(self.time.ticks_ms()))
+        self.sample_times_ms.append(self.hardware.ms)
+        return [
+            sensors.ohms[i] if status == FRESH else STATUS_NAMES[status]
+            for i, status in enumerate(sensors.status)
+        ]
+
+    def run(self, seconds):
+        """For each channel's name, its samples in that time."""
+        samples = [self.sample() for _ in range(round(seconds * 1000 / self.config["period_ms"]))]
+        return {name: [sample[i] for sample in samples] for i, name in enumerate(self.names)}
+
+    def last(self, name, seconds=2):
+        return [value for value in self.run(seconds)[name] if value != "not-due"][-1]
+
+    def problems(self):
+        return {name: problem for name, problem in self.sensors.self_test() if problem}
+
+
+def readings(samples):
+    return [value for value in samples if isinstance(value, int)]
+
+
+def close(value, expected, tolerance):
+    assert not isinstance(value, str) and abs(value / expected - 1) <= tolerance, (value, expected)
+
+
+def equal(value, expected):
+    assert value == expected, (value, expected)

@@ -1,0 +1,54 @@
+"""Drivers, heaters and the schedule against the fake chips: on CPython, and on real MicroPython."""
+
+import json
+import re
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from elba import boards
+from tools import toolchain
+
+SCRIPTS = Path(__file__).parent / "on_device"
+MODULES = [path.stem for path in sorted(SCRIPTS.glob("*_checks.py"))]
+CHECKS = [
+    f"{module}.{name}"
+    for module in MODULES
+    for name in re.findall(r"^def (check_\w+)", (SCRIPTS / f"{module}.py").read_text(), re.MULTILINE)
+]
+
+_BUS = 'chip = "esp32"\ni2c = { sda = 21, scl = 22 }\n'
+OTHER_BOARDS = {
+    "bme680": _BUS + 'sensor = [{ name = "bme", part = "BME680" }]',
+    "sgp40": _BUS + 'sensor = [{ name = "sgp", part = "SGP40" }]',
+    "pull-up": boards.load("mics6814").source.replace('input = "A3"', ""),
+    "fastest": boards.load("starter").source.replace("sample_hz = 2", "sample_hz = 10"),
+    "slowest": boards.load("starter").source.replace("sample_hz = 2", "sample_hz = 0.1"),
+}
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    every = [*map(boards.load, boards.names()), *(boards.Board(*each) for each in OTHER_BOARDS.items())]
+    optional = {"optional_modules": sorted(boards.OPTIONAL_MODULES)}
+    configs = tmp_path_factory.mktemp("boards") / "configs.json"
+    configs.write_text(json.dumps({b.name: b.config | optional | {"modules": b.modules} for b in every}))
+
+    @cache
+    def run_once(platform, script, *arguments):
+        return json.loads(toolchain.run_script(platform, SCRIPTS / script, configs, *arguments))
+
+    return run_once
+
+
+@pytest.mark.parametrize("check", CHECKS)
+@pytest.mark.parametrize("python", ["cpython", "viper"])
+def test_sensing(run, python, check):
+    failure = run(python, "runner.py", *MODULES)[check]
+    assert not failure, failure
+
+
+def test_analog_boards_allocate_nothing_on_32_bits(run):
+    last_ohms = run("32-bit", "allocation.py", "starter", "esp32-adc", "mics6814", "mq7")
+    assert list(last_ohms.values()) == [pytest.approx(200_000, rel=0.01)] * 4
