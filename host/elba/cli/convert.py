@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from elba.cli.outputs import require_not_an_input
 from elba.cli.reading import Reading, reads_recordings
 from elba.errors import InputError
 from elba.text import printable
@@ -20,8 +21,7 @@ def convert(
     """Write another logger's file in Elba's own format, which then needs no options."""
     from elba.recordings.writer import write
 
-    if out.exists() and recording.exists() and out.samefile(recording):
-        raise InputError(f"--out would overwrite {recording}, and lose its other columns: give another name")
+    require_not_an_input(out, [recording])
     if out.suffix.lower() in (".xlsx", ".xls", ".bmerawdata"):
         raise InputError(f"--out is written as CSV: name it .csv or .csv.gz, not {out.suffix}")
     converted = reading.read(recording)

@@ -1,16 +1,15 @@
 """The reader's options, declared once for every command that takes a recording."""
 
-import functools
-import inspect
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, cast
+from typing import TYPE_CHECKING, BinaryIO, cast
 
 import typer
 
+from elba.cli.option_groups import Command, keyword, with_group
 from elba.recordings.options import SECONDS_PER, UNITS, OptionValues
 from elba.text import printable
 
@@ -21,7 +20,9 @@ if TYPE_CHECKING:
     from elba.recordings.recording import Recording
 
 STDIN = Path("-")
-_BAR_FROM_BYTES = 1_000_000
+_BAR_FROM_BYTES = 200_000
+_LISTED = 8  # unused columns; `elba inspect` lists them all
+_PANEL = "Other loggers' files"
 
 # name: (type, placeholder, help)
 _OPTIONS: dict[str, tuple[type, str, str]] = {
@@ -58,14 +59,15 @@ class Reading:
             _tell(path, recording)
         return recording
 
-    def blocks(self, path: Path) -> "Iterator[Recording]":
+    def blocks(self, path: Path, progress: bool = True) -> "Iterator[Recording]":
         """The rows as they arrive."""
         from elba.recordings.reader import read_blocks
 
         block = None
         try:
-            for block in read_blocks(_source(path), **self.options):
-                yield block
+            with _bar(path, progress) as advance:
+                for block in read_blocks(_source(path), progress=advance, **self.options):
+                    yield block
         finally:
             if block is not None:
                 _tell(path, block)
@@ -77,32 +79,23 @@ class Reading:
             return read_table(_source(path), progress=advance, **self.options)
 
 
-def reads_recordings(command: Callable[..., None]) -> Callable[..., None]:
+def reads_recordings(command: Command) -> Command:
     """Puts the reader's options in the place of the command's `reading: Reading` parameter."""
-    own = dict(inspect.signature(command, eval_str=True).parameters)
-    del own["reading"]
-    added = [_parameter(name) for name in _OPTIONS if name not in own]
-
-    @functools.wraps(command)
-    def with_options(**values: Any) -> None:
-        options = {parameter.name: values.pop(parameter.name, None) for parameter in added}
-        options.setdefault("board", values.get("board"))
-        given = {name: value for name, value in options.items() if value is not None}
-        command(**values, reading=Reading(cast(OptionValues, given)))
-
-    parameters = [*own.values(), *added]
-    with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    with_options.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return with_options
+    options = [
+        keyword(
+            name,
+            kind | None,
+            typer.Option(
+                f"--{name.replace('_', '-')}", metavar=placeholder, help=text, rich_help_panel=_PANEL
+            ),
+        )
+        for name, (kind, placeholder, text) in _OPTIONS.items()
+    ]
+    return with_group(command, "reading", options, _gather)
 
 
-def _parameter(name: str) -> inspect.Parameter:
-    kind, placeholder, text = _OPTIONS[name]
-    option = typer.Option(
-        "--" + name.replace("_", "-"), metavar=placeholder, help=text, rich_help_panel="Other loggers' files"
-    )
-    annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
-    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+def _gather(**values: object) -> Reading:
+    return Reading(cast(OptionValues, {name: value for name, value in values.items() if value is not None}))
 
 
 def _source(path: Path) -> Path | BinaryIO:
@@ -120,7 +113,9 @@ def _bar(path: Path, wanted: bool) -> "Iterator[Progress | None]":
 
     title = progress.TextColumn("Reading {task.description}", markup=False)
     columns = (title, progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeRemainingColumn())
-    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+    # Lines for the same terminal go above the bar; those for a pipe or a file go where they were sent.
+    console, above = Console(stderr=True, soft_wrap=True), sys.stdout.isatty()
+    with progress.Progress(*columns, console=console, transient=True, redirect_stdout=above) as bar:
         task = bar.add_task(printable(path.name), total=1)
         yield lambda share: bar.update(task, completed=share)
 
@@ -133,6 +128,7 @@ def _tell(path: Path, recording: "Recording") -> None:
     if not source.native:
         lines.insert(0, "reading " + ", ".join(f"{column} as {unit}" for column, unit in source.columns))
         if source.unused:
-            lines.insert(1, "not used: " + ", ".join(source.unused))
+            more = f" and {len(source.unused) - _LISTED} more" if len(source.unused) > _LISTED else ""
+            lines.insert(1, "not used: " + ", ".join(source.unused[:_LISTED]) + more)
     for line in lines:
         print(printable(f"{'stdin' if Path(path) == STDIN else path}: {line}"), file=sys.stderr)

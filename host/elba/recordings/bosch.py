@@ -1,8 +1,9 @@
 """Bosch's BME688 development kit: .bmerawdata, and the .bmelabelinfo beside it."""
 
 import json
+import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,8 @@ from numpy.typing import NDArray
 
 from elba.errors import InputError
 from elba.recordings.clock import Timeline
-from elba.recordings.files import read_chunks, whole
+from elba.recordings.dates import utc_text
+from elba.recordings.files import read_chunks, require_size, whole
 from elba.recordings.headings import Heading, choose
 from elba.recordings.options import ReadOptions, items
 from elba.recordings.recording import Recording
@@ -19,27 +21,50 @@ from elba.recordings.source import Oddity, Source
 from elba.recordings.units import Values, to_ohms
 from elba_core.channel import FRESH, INVALID, MAX_CHANNELS, NOT_DUE, Channel
 
-MAX_BOSCH_BYTES = 320_000_000  # the kit starts a new file before this
+_MAX_PART_BYTES = 5_000_000  # of the label file, and of all that is not rows
 _SETTLED_S = 300  # after a sleep
 _UNLABELLED = 0
+_ROWS_START, _ROWS_END = re.compile(rb'"dataBlock"\s*:\s*\['), re.compile(rb"(^|\])\s*\]")
 
 
 def read(chunks: Iterator[bytes], path: Path | None, options: ReadOptions, source: Source) -> Recording:
     try:
-        return _read(_parse(whole(chunks, MAX_BOSCH_BYTES), source), _label_names(path), options, source)
+        return _read(*_parse(chunks, source), _label_names(path), options, source)
     except InputError:
         raise
     except (ValueError, LookupError, TypeError, ArithmeticError, RecursionError, StopIteration) as error:
         raise InputError(f"it is not a whole .bmerawdata file ({type(error).__name__}: {error})") from None
 
 
-def _parse(data: bytes, source: Source) -> Any:
-    text = data.decode("utf-8-sig", "replace")
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError:  # the kit lost power before it closed its brackets
+def _parse(chunks: Iterator[bytes], source: Source) -> tuple[Any, Values]:
+    """The document without its rows, and the rows, which go into an array piece by piece to spare memory."""
+    text = b""
+    while not (start := _ROWS_START.search(text)):
+        chunk = next(chunks, None)
+        if chunk is None:
+            if b'"labelInformation"' in text:
+                raise InputError("this is the label file: give the .bmerawdata beside it")
+            raise InputError("it has no dataBlock, as a .bmerawdata file does")
+        text += chunk
+        require_size(len(text), _MAX_PART_BYTES)
+    before, after, rest, blocks = text[: start.end()], None, b"", []
+    for chunk in chain([text[start.end() :]], chunks):
+        rest += chunk
+        require_size(len(rest), _MAX_PART_BYTES)
+        end = _ROWS_END.search(rest)
+        cut = end.end(1) if end else rest.rfind(b"]") + 1
+        if cut:
+            blocks.append(np.array(json.loads(b"[%b]" % rest[:cut].lstrip(b", \t\r\n")), dtype=np.float64))
+        rest = rest[cut:]
+        if end:
+            after = rest + whole(chunks, _MAX_PART_BYTES)
+            break
+    if not blocks:
+        raise InputError("it has no rows of data")
+    if after is None or b"}" not in after:  # the kit lost power before it closed its brackets
         source.counts[Oddity.CLIPPED] += 1
-        return json.loads(text[: text.rindex("]") + 1] + "]}}")
+        after = b"]}}"
+    return json.loads(before + after), np.concatenate(blocks)
 
 
 def _label_names(path: Path | None) -> dict[int, str]:
@@ -47,18 +72,16 @@ def _label_names(path: Path | None) -> dict[int, str]:
     if not beside or beside == path or not beside.is_file():
         return {}
     try:
-        entries = json.loads(whole(read_chunks(beside), MAX_BOSCH_BYTES))["labelInformation"]
+        entries = json.loads(whole(read_chunks(beside), _MAX_PART_BYTES))["labelInformation"]
         return {int(entry["labelTag"]): str(entry["labelName"]) for entry in entries}
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise InputError(f"its label file {beside.name} cannot be read ({error})") from None
 
 
-def _read(document: Any, label_names: dict[int, str], options: ReadOptions, source: Source) -> Recording:
-    if "labelInformation" in document:
-        raise InputError("this is the label file: give the .bmerawdata beside it")
-    body = document["rawDataBody"]
-    keys = [column["key"] for column in body["dataColumns"]]
-    data = np.array(body.pop("dataBlock"), dtype=np.float64).reshape(-1, len(keys))
+def _read(
+    document: Any, data: Values, label_names: dict[int, str], options: ReadOptions, source: Source
+) -> Recording:
+    keys = [column["key"] for column in document["rawDataBody"]["dataColumns"]]
     sensor = _sensor(data[:, keys.index("sensor_index")], options.sensor)
     column = dict(zip(keys, data[data[:, keys.index("sensor_index")] == sensor].T, strict=True))
     steps = column["heater_profile_step_index"].astype(int)
@@ -87,7 +110,7 @@ def _read(document: Any, label_names: dict[int, str], options: ReadOptions, sour
     source.steps_s.clear()  # a scan's steps are uneven by design, so gaps are counted between scans
     Timeline(source).steady(time_s[steps == present[0]])
     if unix_s := column["real_time_clock"][0]:
-        source.start = f"{datetime.fromtimestamp(unix_s, UTC):%Y-%m-%d %H:%M:%S} UTC"
+        source.start = utc_text(unix_s)
 
     tags = column["label_tag"].astype(int).tolist()
     labels = {tag: "" if tag == _UNLABELLED else label_names.get(tag, f"label {tag}") for tag in set(tags)}
@@ -105,8 +128,6 @@ def _read(document: Any, label_names: dict[int, str], options: ReadOptions, sour
 
 def _sensor(indices: Values, wanted: int | None) -> int:
     present = np.unique(indices).astype(int).tolist()
-    if not present:
-        raise InputError("it has no rows of data")
     if wanted in present or (wanted is None and len(present) == 1):
         return int(present[0] if wanted is None else wanted)
     raise InputError(f"it holds the sensors {', '.join(map(str, present))}: choose one with --sensor")
@@ -133,5 +154,5 @@ def _settling(time_s: Values, steps: NDArray[np.int_], scan_s: float, scans: int
 
 
 def _settled_only(climate: Values, status: NDArray[np.uint8]) -> Values:
-    """The chip warms itself through a burst, so its climate too compares only from one last scan to the next."""
+    """The chip warms itself through a burst, so its climate too compares only between last scans."""
     return np.where(status == FRESH, climate, np.nan)

@@ -6,14 +6,17 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from elba.recordings.delimited import find_separator, split
-from elba.recordings.numbers import is_no_value
 from elba.recordings.options import ReadOptions
+from elba.recordings.rows import Row, Unended, has_readings
 from elba.recordings.source import Oddity, Source
-from elba.recordings.table import Row, Table, Unended, find_table, is_value
+from elba.recordings.table import Table, find_table
 from elba.recordings.units import is_unit
 
-# As the Arduino IDE and PlatformIO write it, and the terminals that put it in brackets.
-_STAMP = re.compile(r"\s*(?:(\d?\d:\d\d:\d\d(?:[.:]\d+)?) -?>|\[((?:[-\d]{10}[ T])?\d\d:\d\d:[\d.]+)\]) ?")
+_CLOCK = r"(?:\d{4}-\d\d-\d\d[ T])?\d?\d:\d\d:\d\d(?:[.,:]\d+)?"
+# As the Arduino IDE and PlatformIO write it, in a terminal's brackets, or bare before a named reading.
+_STAMP = re.compile(
+    rf"\s*(?:({_CLOCK}) -?>|\[({_CLOCK})\]|({_CLOCK})(?= +(?:- )?[^\W\d][\w ]{{0,20}}[:=] ?-?\d)) ?"
+)
 _PAIR = re.compile(
     r"(?i)(?<![\w.])([^\W\d][\w .()\[\]%°/-]{0,39}?)\"? ?[:=][ \t]*"
     r"(-?\d+(?:\.\d+)?(?:e[-+]?\d+)?|-?(?:nan|inf|ovf)\b)(?![\d:]|[-/.]\d)"
@@ -45,29 +48,33 @@ def capture_table(head: list[str], lines: Iterable[list[str]], options: ReadOpti
     if 2 * sum(counts[name] for name in names) > numeric:
         header = [_TIME] * stamped + names
         rows = [header, *chain.from_iterable(_named_rows([head], names, stamped, Source()))]
-        blocks = chain([[header]], _named_rows(lines, names, stamped, source))
+        blocks: Iterable[list[Row]] = chain([[header]], _named_rows(lines, names, stamped, source))
     else:
         separator = find_separator(texts)
-        width = Counter(len(row) for row in split(texts, separator) if _has_value(row)).most_common(1)
+        width = Counter(len(row) for row in split(texts, separator) if has_readings(row)).most_common(1)
         shape = (separator, width[0][0] if width else 0)
         rows = _plain_rows(head, *shape, Source())
-        blocks = chain(_plain_rows(batch, *shape, source) for batch in lines)
+        blocks = (_plain_rows(batch, *shape, source) for batch in lines)
     return find_table(rows, blocks, options, source)
 
 
 def _unstamp(line: str) -> tuple[str, str]:
     match = _STAMP.match(line)
-    return (match[1] or match[2], line[match.end() :]) if match else ("", line)
+    return (match[1] or match[2] or match[3], line[match.end() :]) if match else ("", line)
 
 
 def _pairs(text: str) -> dict[str, str]:
     """A line's readings by name, each with its unit if it has one."""
-    pairs, at = {}, 0
+    pairs: dict[str, str] = {}
+    at = 0
     while match := _PAIR.search(text, at, _LONGEST):
         word = _WORD.match(text, match.end())
         united = word is not None and is_unit(word[1])
         at = word.end() if word and united else match.end()
-        pairs[match[1].strip()] = text[match.start(2) : at].replace("*", "°")
+        name = match[1].strip()
+        pairs[f"{name} {len(pairs) + 1}" if name in pairs else name] = text[match.start(2) : at].replace(
+            "*", "°"
+        )
     return pairs
 
 
@@ -110,14 +117,10 @@ def _plain_rows(lines: list[str], separator: str, width: int, source: Source) ->
     for line in lines:
         stamp, text = _unstamp(line)
         for cells in split([text], separator):
-            if len(cells) == width and not _has_value(cells):
+            if len(cells) == width and not has_readings(cells):
                 rows.append([_TIME, *cells])
-            elif _has_value(cells):
+            elif has_readings(cells):
                 rows.append(type(cells)([stamp, *cells]))
             elif text.strip():
                 source.counts[Oddity.SKIPPED] += 1
     return rows
-
-
-def _has_value(cells: Row) -> bool:
-    return any(is_value(cell) or is_no_value(cell) for cell in cells)

@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from elba.errors import InputError
-from elba.recordings.dates import Calendar, is_calendar, parts
+from elba.recordings.dates import Calendar, is_calendar, parts, utc_text
 from elba.recordings.headings import Heading, Role, choose
 from elba.recordings.numbers import unit_beside
 from elba.recordings.options import SECONDS_PER, ReadOptions, items
 from elba.recordings.source import Oddity, Source
 from elba.recordings.table import Table
-from elba.recordings.units import unit_named
+from elba.recordings.units import is_unit, unit_named
 
 MAX_TIME_S = 1e11
 _UNIX_S = (9e8, 4.2e9)  # from 1998 to 2103
@@ -38,7 +38,7 @@ class Clock:
         self.columns: list[int] = []
         self.newest_first = False
         if options.rate:
-            source.time = f"{options.rate:g} rows a second, as given"
+            source.time = f"counted at {options.rate:g} Hz"
             return
         self.columns = _time_columns(table, headings, options)
         cells = [
@@ -74,6 +74,8 @@ class Clock:
         source.time += f", in {unit}"
         if not heading.is_own_time and (unit == "day" or _unix_unit(times) == unit):
             source.time += ", counted from the first row"
+            if unit != "day":
+                source.start = utc_text(times[0] * self._scale)
         else:
             self._origin = 0
 
@@ -89,7 +91,7 @@ class Clock:
                 for day, time in zip(cells, columns[self.columns[1]], strict=True)
             ]
         if self._calendar:
-            times = np.array([self._calendar.seconds(cell) for cell in cells])
+            times = np.array([self._calendar.seconds(cell) for cell in cells], dtype=np.float64)
         else:
             times = self._numbers.column(cells, self._beside, with_missing=False)
         if self._origin is None and not np.isnan(times).all():
@@ -117,6 +119,8 @@ def _time_columns(table: Table, headings: list[Heading], options: ReadOptions) -
         if not 1 <= len(columns) <= 2:
             raise InputError("--time takes one column, or two: a date and a time of day")
         return columns
+    # With a column each for hours, minutes and seconds, none of them is the time.
+    spread = sum(heading.role is Role.TIME and is_unit(heading.text) for heading in headings) > 1
     ranked: list[tuple[int, list[int]]] = []
     halves: dict[tuple[bool, bool], int] = {}
     for index, heading in enumerate(headings):
@@ -125,10 +129,11 @@ def _time_columns(table: Table, headings: list[Heading], options: ReadOptions) -
         cells = table.sample(index)
         if 2 * sum(map(is_calendar, cells)) > len(cells):
             halves.setdefault(parts(cells[len(cells) // 2]), index)
-        elif heading.role is Role.TIME:
+        elif heading.role is Role.TIME and not (spread and is_unit(heading.text)):
             times = table.numbers.column(cells, unit_beside(cells))
             times = times[~np.isnan(times)]
-            if len(times) == 1 or len(set(times)) > 1:
+            signs = np.sign(np.diff(times))
+            if len(times) == 1 or abs(signs.sum()) > np.count_nonzero(signs) / 2:  # it runs one way
                 ranked.append((0 if _stated_unit(heading) or _unix_unit(times) else 4, [index]))
     whole, day, time = (halves.get(key) for key in ((True, True), (True, False), (False, True)))
     for rank, found in enumerate(([whole], [day, time], [time], [], [day]), start=1):
@@ -169,12 +174,11 @@ class Timeline:
             self._untimed += 1
             if self._untimed > _MAX_UNTIMED:
                 raise InputError(
-                    f"after {self._last_s:g} s, more than {_MAX_UNTIMED} rows in a run have no readable time "
-                    f"in {self._source.time}: check them, or give --time, --date-order or --rate"
+                    f"after {np.nan_to_num(self._last_s):g} s, more than {_MAX_UNTIMED} rows in a run "
+                    f"have no readable time in {self._source.time}: "
+                    "check them, or give --time, --date-order or --rate"
                 )
-            if math.isnan(self._last_s):
-                return 0.0
-            return self._last_s
+            return 0.0 if math.isnan(self._last_s) else self._last_s
         now_s = round(time_s + self._shift_s, 6) if self._shift_s else time_s
         if math.isnan(self._last_s) and self._untimed and now_s < 0:
             self._last_s = 0.0

@@ -41,7 +41,8 @@ def find_inputs(table: Table, headings: list[Heading], taken: list[int], options
         chosen = [(index, headings[index].name) for index in _likely(table, headings, taken)]
     if not 1 <= len(chosen) <= MAX_CHANNELS:
         raise InputError(
-            f"{len(chosen)} columns could be gas channels, and the limit is {MAX_CHANNELS}: choose with --channels"
+            f"{len(chosen)} columns could be gas channels, and the limit is {MAX_CHANNELS}: "
+            "choose with --channels"
         )
     for name, count in Counter(name for _, name in chosen).items():
         if count > 1:
@@ -65,26 +66,33 @@ def find_inputs(table: Table, headings: list[Heading], taken: list[int], options
 def _likely(table: Table, headings: list[Heading], taken: list[int]) -> list[int]:
     free = [index for index in range(len(headings)) if index not in taken]
     own = [index for index in free if headings[index].is_own_channel]
-    if own:
+    if own and any(heading.is_own_time for heading in headings):
         return own
     if not table.headed and len(free) > 1:
-        raise InputError("the columns have no names: give the gas channels' numbers with --channels")
+        raise InputError(
+            "the columns have no names: give the gas channels' numbers with --channels, and --unit"
+        )
     likely = [
         index
         for index in free
         if headings[index].role is Role.UNKNOWN
         and (table.holds_numbers(index) or (headings[index].unit and not table.sample(index)))
-        and not _is_counter(table, index)
+        and (headings[index].unit not in (None, "count") or not _is_counter(table, index))
     ]
-    units = {index: _stated_unit(table, headings[index], index) for index in likely}
     if not likely:
-        raise InputError("no column is clearly a MOX sensor: choose with --channels")
-    if len({"ohm" if unit in OHMS_PER else unit for unit in units.values()}) > 1 or (
-        len({_is_resistance(headings[index]) for index in likely if not units[index]}) > 1
-    ):
+        raise InputError("no column is clearly a MOX sensor: choose with --channels, and give their --unit")
+    # Where some columns are headed as resistances, one with no unit is something else.
+    if any(headings[index].unit in OHMS_PER for index in likely):
+        likely = [index for index in likely if _stated_unit(table, headings[index], index)]
+    if len({_kind(table, headings[index], index) for index in likely}) > 1:
         names = ", ".join(f"'{headings[index].text}'" for index in likely[:MAX_CHANNELS])
         raise InputError(f"{names} are not all of one kind: choose with --channels, and give their --unit")
     return likely
+
+
+def _kind(table: Table, heading: Heading, column: int) -> str | None:
+    unit = _stated_unit(table, heading, column)
+    return "ohm" if unit in OHMS_PER or (unit is None and _is_resistance(heading)) else unit
 
 
 def _is_counter(table: Table, column: int) -> bool:
@@ -152,8 +160,8 @@ def _wire(inputs: list[Input], options: ReadOptions) -> None:
     for each, name in zip(analog, names, strict=True):
         if name is None:
             raise InputError(
-                f"'{each.channel.name}' is none of the board's analog channels ({', '.join(board.circuits)}): "
-                "say which it is with --channels NAME=COLUMN,..."
+                f"'{each.channel.name}' is none of the board's analog channels "
+                f"({', '.join(board.circuits)}): say which it is with --channels NAME=COLUMN,..."
             )
         known = next(channel for channel in board.channels if channel.name == name)
         each.channel = Channel(name, known.sensor, known.heater_step, known.direction)
@@ -163,18 +171,23 @@ def _wire(inputs: list[Input], options: ReadOptions) -> None:
 def find_extra(
     role: Role, given: str | None, option: str, headings: list[Heading], inputs: list[Input]
 ) -> int | None:
-    """The column for the temperature, the humidity or the label. Of several, the gas sensor's own."""
+    """The column for the temperature, the humidity or the label: of several, the gas sensor's own."""
     if given is not None:
         return None if given.casefold() == NONE else choose([given], headings, option)[0][0]
     channels = {each.column for each in inputs}
     maker = headings[inputs[0].column].words[:1]
     found = [
-        index for index, heading in enumerate(headings) if heading.role is role and index not in channels
+        index
+        for index, heading in enumerate(headings)
+        if heading.role is role and index not in channels and not heading.is_own_channel
     ]
     return min(found, key=lambda index: headings[index].words[:1] != maker, default=None)
 
 
-def unclear(problems: list[str], headings: list[Heading]) -> InputError:
+def unclear(problems: list[str], table: Table, headings: list[Heading]) -> InputError:
     """One error for all that the user has to settle."""
-    text = "\n".join(problems)
-    return InputError(text if "The columns are" in text else f"{text}\nThe columns are {listing(headings)}")
+    if not table.headed:
+        problems = [*problems, "The first row is " + listing(table.head[0])]
+    elif not any("The columns are" in problem for problem in problems):
+        problems = [*problems, "The columns are " + listing([heading.text for heading in headings])]
+    return InputError("\n".join(problems))

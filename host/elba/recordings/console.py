@@ -1,5 +1,6 @@
 """A capture of Elba's own console, as any serial terminal saves it."""
 
+import copy
 import math
 import re
 from collections.abc import Iterable, Iterator
@@ -98,7 +99,8 @@ class _Capture:
         known = [self._described.get(index, Channel(f"s{index + 1}")) for index in range(width)]
         headings = [Heading(channel.name + "_ohm") for channel in known]
         for index, name in choose(items(self._options.channels) or ["*"], headings, "--channels"):
-            self._channels[index] = Channel(**vars(known[index]) | {"name": name})
+            self._channels[index] = copy.copy(known[index])
+            self._channels[index].name = name
             self._source.columns.append((known[index].name, "ohm"))
 
     def block(self) -> Recording:

@@ -2,6 +2,7 @@
 
 import math
 import re
+import time
 from collections.abc import Sequence
 from datetime import UTC, date, datetime
 
@@ -121,6 +122,10 @@ class Calendar:
             except ValueError:
                 continue
         return days
+
+
+def utc_text(unix_s: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M:%S UTC", time.gmtime(min(max(unix_s, 0), 2**32)))
 
 
 def from_iso(cell: str) -> datetime | None:

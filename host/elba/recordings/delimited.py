@@ -6,8 +6,9 @@ from itertools import chain
 
 from elba.errors import InputError
 from elba.recordings.options import ReadOptions
+from elba.recordings.rows import Row, Unended, is_value
 from elba.recordings.source import Source
-from elba.recordings.table import Row, Table, Unended, find_table, is_value
+from elba.recordings.table import Table, find_table
 
 SPACES = " "
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", SPACES: "spaces"}
@@ -22,7 +23,7 @@ def delimited_table(
     source.kind = f"text, separated by {_SEPARATORS[separator]}"
     blocks = (split(batch, separator) for batch in _with_closed_quotes(lines))
     rows = list(chain.from_iterable(split(batch, separator) for batch in _with_closed_quotes([head])))
-    return find_table(rows, blocks, options, source)
+    return find_table(rows, blocks, options, source, spaced=separator == SPACES)
 
 
 def find_separator(head: list[str]) -> str:
@@ -39,7 +40,10 @@ def find_separator(head: list[str]) -> str:
 
 def split(lines: list[str], separator: str) -> list[Row]:
     if separator == SPACES:
-        lines = [line.replace("\t", " ").strip(" \n") + "\n" * line.endswith("\n") for line in lines]
+        lines = [
+            " ".join(line.split()).replace(" (", "(").replace("# ", "#") + "\n" * line.endswith("\n")
+            for line in lines
+        ]
     try:
         rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
     except csv.Error as error:

@@ -3,10 +3,11 @@
 import gzip
 import io
 import os
-import secrets
+import shutil
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import takewhile
 from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
@@ -14,6 +15,8 @@ from elba.errors import InputError
 
 MAX_BYTES = 2_000_000_000
 _CHUNK_BYTES = 1 << 16
+_TRIAL_BYTES = 400_000  # packed
+_GZIP = b"\x1f\x8b"
 
 Progress = Callable[[float], None]  # is told the share of the file that has been read
 
@@ -28,20 +31,28 @@ def read_chunks(path: Path, progress: Progress | None = None) -> Iterator[bytes]
     with path.open("rb") as file:
         size = os.fstat(file.fileno()).st_size if file.seekable() else 0
         require_size(size)
-        if size and file.peek(2).startswith(b"\x1f\x8b"):
-            file.seek(max(0, size - 4))
-            stated = int.from_bytes(file.read(), "little")
-            file.seek(0)
-            # A file that was cut short ends in noise, which deflate's best ratio mostly gives away.
-            require_size(stated if stated <= 1032 * size else 0)
+        if size and file.peek(2).startswith(_GZIP):
+            _refuse_early(file, size)
         unpacked = 0
         for chunk in stream_chunks(file):
             unpacked += len(chunk)
-            if size:
+            if size:  # a pipe or a serial port may run for ever
                 require_size(unpacked)
                 if progress:
                     progress(file.tell() / size)
             yield chunk
+
+
+def _refuse_early(file: BinaryIO, size: int) -> None:
+    """Refuses a gzip file that would unpack to more than the limit, without unpacking it all."""
+    trial = sum(map(len, takewhile(lambda _: file.tell() < _TRIAL_BYTES, stream_chunks(file))))
+    projected = trial * size // file.tell()
+    file.seek(max(0, size - 4))
+    stated = int.from_bytes(
+        file.read(), "little"
+    )  # wraps at 4 GiB, and is noise in a file that was cut short
+    require_size(max(min(stated, 2 * projected), projected // 2))
+    file.seek(0)
 
 
 def stream_chunks(stream: BinaryIO) -> Iterator[bytes]:
@@ -49,13 +60,16 @@ def stream_chunks(stream: BinaryIO) -> Iterator[bytes]:
     source = (
         stream if isinstance(stream, io.BufferedReader) else io.BufferedReader(cast(io.RawIOBase, stream))
     )
-    reader = gzip.GzipFile(fileobj=source) if source.peek(2).startswith(b"\x1f\x8b") else source
+    reader = gzip.GzipFile(fileobj=source) if source.peek(2).startswith(_GZIP) else source
     try:
         yield from iter(lambda: reader.read1(_CHUNK_BYTES), b"")
     except EOFError:
         return  # its logger was stopped while writing: what is there counts, like any clipped file
     except (gzip.BadGzipFile, zlib.error) as error:
         raise InputError(f"the gzip data is damaged ({error})") from None
+    finally:
+        if source is not stream and not stream.closed:
+            source.detach()  # the stream is the caller's to close
 
 
 def open_text(file: BinaryIO, path: Path) -> TextIO:
@@ -74,10 +88,12 @@ def replacing(path: str | Path) -> Iterator[TextIO]:
             yield text
         return
     target = path.resolve()
-    draft = target.with_name(f".{secrets.token_hex(4)}.part")
+    draft = target.with_name(f".{os.urandom(4).hex()}.part")
     try:
         with draft.open("xb") as file, open_text(file, path) as text:
             yield text
+        if target.exists():
+            shutil.copymode(target, draft)
         draft.replace(target)
     except OSError as error:
         if error.filename == str(draft):

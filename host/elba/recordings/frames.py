@@ -9,9 +9,10 @@ import pandas as pd
 from elba.errors import InputError
 from elba.recordings.files import Progress
 from elba.recordings.formats import File, naming, open_table
+from elba.recordings.lines import HEAD_LINES
 from elba.recordings.numbers import mostly_numbers, unit_beside
 from elba.recordings.options import OptionValues, ReadOptions
-from elba.recordings.table import cell_text
+from elba.recordings.rows import Spellings
 
 
 def read_table(
@@ -36,7 +37,7 @@ def read_table(
                 columns[name] = np.concatenate(parts[index])
                 continue
             cells = tuple(cell for part in parts[index] for cell in part)
-            texts = {cell: cell_text(cell) for cell in set(cells)}
-            numeric = mostly_numbers(texts.values()) or not any(texts.values())
-            columns[name] = table.numbers.column(cells) if numeric else [texts[cell] for cell in cells]
+            texts = list(map(Spellings().__getitem__, cells))
+            numeric = not any(texts) or mostly_numbers(list(filter(None, texts))[:HEAD_LINES])
+            columns[name] = table.numbers.column(cells) if numeric else texts
         return pd.DataFrame(columns)

@@ -58,12 +58,10 @@ class Heading:
         plain = unicodedata.normalize("NFKC", self.name)
         self.words = re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain).casefold())
         self.is_own_time = self.key == native.TIME
-        self.is_own_channel = self.key.endswith(native.OHM) and text.casefold().endswith(native.OHM)
+        self.is_own_channel = text.casefold().endswith(native.OHM)
         self.role = self._role()
 
     def _role(self) -> Role:
-        if self.is_own_channel:
-            return Role.UNKNOWN
         letters = [word for word in self.words if not word.isdigit()]
         if (self.unit in SECONDS_PER and letters in ([], ["t"], [self.name.casefold()])) or self.text == "t":
             return Role.TIME
@@ -107,9 +105,9 @@ def _split_unit(text: str) -> tuple[str, str | None]:
     return text, unit_named(text) if len(text) > 1 else None
 
 
-def listing(headings: Sequence[Heading]) -> str:
-    shown = [f"{index + 1} '{heading.text[:40]}'" for index, heading in enumerate(headings[:_LISTED])]
-    return ", ".join(shown) + (f" and {len(headings) - _LISTED} more" if len(headings) > _LISTED else "")
+def listing(cells: Sequence[str]) -> str:
+    shown = [f"{index + 1} '{cell[:40]}'" for index, cell in enumerate(cells[:_LISTED])]
+    return ", ".join(shown) + (f" and {len(cells) - _LISTED} more" if len(cells) > _LISTED else "")
 
 
 def choose(wanted: Sequence[str], headings: Sequence[Heading], option: str) -> list[tuple[int, str]]:
@@ -121,7 +119,8 @@ def choose(wanted: Sequence[str], headings: Sequence[Heading], option: str) -> l
             new_name, _, old_name = entry.partition("=")
             found = _find(old_name.strip(), headings)
         if not found:
-            raise InputError(f"{option}: there is no column '{entry}'. The columns are {listing(headings)}")
+            known = listing([heading.text for heading in headings])
+            raise InputError(f"{option}: there is no column '{entry}'. The columns are {known}")
         chosen += [(index, new_name.strip() or headings[index].name) for index in found]
     return chosen
 

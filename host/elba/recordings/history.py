@@ -7,8 +7,9 @@ from itertools import chain
 from elba.errors import InputError
 from elba.recordings.dates import from_iso
 from elba.recordings.headings import key
+from elba.recordings.rows import BLOCK_ROWS, Row
 from elba.recordings.source import Oddity, Source
-from elba.recordings.table import BLOCK_ROWS, Row, Table
+from elba.recordings.table import Table
 
 _COLUMNS = ("entity_id", "state", "last_changed")
 _MAX_ENTITIES = 100
@@ -32,7 +33,7 @@ def by_entity(table: Table, source: Source) -> Table:
     if not changes:
         raise InputError("'last_changed' holds no ISO times, as Home Assistant writes them")
     source.counts[Oddity.SKIPPED] += len(rows) - len(changes)
-    samples = defaultdict(list)
+    samples: dict[str, list[tuple[datetime, str, str]]] = defaultdict(list)
     for change in changes:
         if len(samples[change[1]]) < _SAMPLED:
             samples[change[1]].append(change)

@@ -24,7 +24,7 @@ def batches(chunks: Iterator[bytes], encoding: str | None, source: Source) -> It
     try:
         encoding = encoding or json.detect_encoding(first)
         b"0".decode(encoding, "replace")  # refuses the codecs that do not make text
-    except LookupError:
+    except (LookupError, UnicodeError):
         raise InputError(f"--encoding: '{encoding}' is not a text encoding") from None
     decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)("replace"), translate=True)
     rest, count = "", 0

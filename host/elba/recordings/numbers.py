@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from elba.errors import InputError
 from elba.recordings.options import ReadOptions, items
 
-UNIT_PATTERN = r"(?:[^\W\d]|[%°\ufffd])(?:[^\W\d]|[%°/.^]|(?<=m)3){0,9}"
-_NUMBER = re.compile(rf"([-+]?)((?:\d|[.,]\d)[\d.,' ]{{0,40}}?)([eE][-+]?\d+)? ?({UNIT_PATTERN})?")
+_UNIT = r"(?:[^\W\d_]|[%°\ufffd])(?:[^\W\d]|[%°/.^]|(?<=m)3){0,9}"
+_NUMBER = re.compile(rf"([-+]?)((?:\d|[.,]\d)[\d.,' ]{{0,40}}?)([eE][-+]?\d+)? ?({_UNIT})?")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,' ])\d{3}(?:\1\d{3})*")
 _NO_VALUE = re.compile(r"(?i)[-+]?(?:nan|inf|infinity)|n/?a|null|none|ovf|unknown|unavailable|#[\w/]+[!?]?|-")
 
@@ -49,7 +49,7 @@ class Numbers:
         marks = Counter(_evident_mark(match[2]) for row in head for cell in row if (match := _match(cell)))
         evident = max(".,", key=marks.__getitem__) if marks["."] or marks[","] else ""
         self._mark = {"point": ".", "comma": ",", None: evident}[options.decimal]
-        self._missing = [self.value(cell) for cell in items(options.missing)]
+        self._missing = [_sentinel(cell) for cell in items(options.missing)]
 
     def column(self, cells: Sequence[str], unit: str = "", with_missing: bool = True) -> NDArray[np.float64]:
         """The cells' values; NaN for a cell that is empty, missing, infinite or not a number in `unit`."""
@@ -63,6 +63,7 @@ class Numbers:
         return values
 
     def _plain(self, cells: Sequence[str]) -> NDArray[np.float64] | None:
+        originals = cells
         if self._mark == ",":
             if "." in "".join(cells):
                 return None
@@ -70,7 +71,13 @@ class Numbers:
         try:
             return np.array([float(cell) if cell else math.nan for cell in cells], dtype=np.float64)
         except ValueError:
-            return None
+            return np.array(list(map(self._plain_value, cells, originals)), dtype=np.float64)
+
+    def _plain_value(self, cell: str, original: str) -> float:
+        try:
+            return float(cell)
+        except ValueError:
+            return self.value(original)
 
     def value(self, cell: str, unit: str = "") -> float:
         match = _match(cell)
@@ -87,6 +94,13 @@ class Numbers:
             return float(f"{sign}{whole}.{fraction}{exponent}")
         except ValueError:
             return math.nan
+
+
+def _sentinel(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan  # a word is missing anyway
 
 
 def _evident_mark(digits: str) -> str:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from elba.errors import InputError
 from elba.recordings.files import Progress
 from elba.recordings.formats import naming, open_blocks
-from elba.recordings.options import OptionValues, ReadOptions
+from elba.recordings.options import NONE, OptionValues, ReadOptions
 from elba.recordings.recording import Recording
 
 
@@ -44,10 +44,12 @@ def read_blocks(
     Every block has the same channels, and its commands count rows from its own start.
     """
     checked = ReadOptions(**options)
+    extras = {"temp_c": checked.temp, "rh_pct": checked.rh, "labels": checked.label_column}
+    unwanted: dict[str, Any] = {field: None for field, column in extras.items() if column == NONE}
     with naming(file):
         empty = True
         for block in open_blocks(file, checked, progress):
             empty = False
-            yield block
+            yield replace(block, **unwanted) if unwanted else block
         if empty:
             raise InputError("it has no rows of data")

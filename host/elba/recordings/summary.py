@@ -6,7 +6,7 @@ import numpy as np
 
 from elba.recordings.recording import Recording
 from elba.recordings.source import Source, duration
-from elba.recordings.units import PSEUDO
+from elba.recordings.units import PSEUDO, Values
 from elba_core.channel import FRESH, OPEN, STATUS_NAMES
 
 _LISTED_LABELS = 12
@@ -35,9 +35,11 @@ def summarise(recording: Recording) -> list[str]:
     return [f"{name:<13}{text}" for name, text in facts if text] + ["", *_channels(recording, source)]
 
 
-def _climate(column: str | None, values: np.ndarray | None, unit: str) -> str:
-    if values is None or np.isnan(values).all():
-        return f"{column}, which has no readings" if column else ""
+def _climate(column: str | None, values: Values | None, unit: str) -> str:
+    if values is None:
+        return ""
+    if np.isnan(values).all():
+        return f"{column}, which has no readings"
     missing = int(np.isnan(values).sum())
     text = f"{column}, {np.nanmin(values):.1f} to {np.nanmax(values):.1f} {unit}"
     return text + (f", none in {missing:,} of the rows" if missing else "")
@@ -80,7 +82,5 @@ def _channels(recording: Recording, source: Source) -> list[str]:
         for row in rows
     ]
     if pseudo := [unit for unit in PSEUDO if unit in units]:
-        lines.append(
-            f"Values in {' and '.join(pseudo)} are shown as the pseudo-ohms that the detector is given."
-        )
+        lines.append(f"The {' and '.join(pseudo)} channels show the pseudo-ohms that the detector is given.")
     return [line.rstrip() for line in lines]

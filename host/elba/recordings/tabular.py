@@ -1,8 +1,6 @@
 """Turns a table's rows into blocks of a recording."""
 
-import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,12 +9,13 @@ from elba.errors import InputError
 from elba.recordings import native
 from elba.recordings.clock import Clock, Timeline
 from elba.recordings.columns import Input, find_extra, find_inputs, unclear
-from elba.recordings.headings import Heading, Role, key
+from elba.recordings.headings import Heading, Role
 from elba.recordings.numbers import is_no_value, unit_beside
 from elba.recordings.options import ReadOptions
 from elba.recordings.recording import AIR, EITHER, Command, Recording
+from elba.recordings.rows import DAMAGED, Row, Spellings, in_blocks
 from elba.recordings.source import Oddity, Source
-from elba.recordings.table import DAMAGED, Row, Table, cell_text, in_blocks
+from elba.recordings.table import Table
 from elba.recordings.units import Values, to_celsius, to_ohms, unit_named
 from elba_core.channel import FRESH, INVALID, NOT_DUE, OPEN, STATUS_NAMES
 
@@ -34,9 +33,7 @@ def table_blocks(table: Table, options: ReadOptions, source: Source) -> Iterator
     if layout.clock.newest_first:
         source.time += ", newest first in the file"
         source.start = ""
-    for rows in blocks:
-        if rows := layout.without_footers(rows):
-            yield layout.convert(rows)
+    return filter(None, map(layout.convert, blocks))
 
 
 class _Layout:
@@ -57,24 +54,27 @@ class _Layout:
         except InputError as error:
             problems.append(str(error))
         if problems:
-            raise unclear(problems, headings)
+            raise unclear(problems, table, headings)
         self._temp = find_extra(Role.TEMP, options.temp, "--temp", headings, inputs)
         self._rh = find_extra(Role.RH, options.rh, "--rh", headings, inputs)
         self._label = find_extra(Role.LABEL, options.label_column, "--label-column", headings, inputs)
         self._beside = {i: unit_beside(table.sample(i)) for i in (self._temp, self._rh) if i is not None}
 
-        source.native = all(headings[each.column].is_own_channel for each in inputs) and (
-            [headings[column].is_own_time for column in timing] == [True]
+        source.native = all(headings[each.column].is_own_channel for each in inputs) and any(
+            heading.is_own_time for heading in headings
         )
-        own = {heading.key: index for index, heading in enumerate(headings) if source.native}
+        own = {heading.text.casefold(): index for index, heading in enumerate(headings) if source.native}
         self._seq, self._note = own.get(native.SEQ), own.get(native.NOTE)
-        self._faults = [own.get(key(headings[each.column].name + native.FAULT)) for each in inputs]
+        exact = {heading.text: index for index, heading in enumerate(headings) if source.native}
+        faults = [headings[each.column].name + native.FAULT for each in inputs]
+        self._faults = [exact.get(name, own.get(name.casefold())) for name in faults]
         self._last_seq = -1
+        self._spellings = Spellings(AIR, EITHER)
         self._describe_channels()
         self._report()
 
     def _describe_channels(self) -> None:
-        if self._note is not None and self._table.head and (cell := self._table.head[0][self._note]):
+        if self._note is not None and (cell := self._table.head[0][self._note]):
             described = {channel.name: channel for channel in native.decode_note(cell, 0)[0]}
             for each in self._inputs:
                 each.channel = described.get(each.channel.name, each.channel)
@@ -88,18 +88,15 @@ class _Layout:
         used.update(each.column for each in self._inputs)
         source.unused = [name for column, name in enumerate(names) if column not in used]
 
-    def without_footers(self, rows: list[Row]) -> list[Row]:
-        """Drops the rows that have a word, such as "Mean", in place of their time."""
-        if not self.clock.columns:
-            return rows
-        at = self.clock.columns[0]
-        kept = [row for row in rows if not row[at].rstrip(":").isalpha() or is_no_value(row[at])]
-        self._source.counts[Oddity.SKIPPED] += len(rows) - len(kept)
-        return kept
-
-    def convert(self, rows: list[Row]) -> Recording:
+    def convert(self, rows: list[Row]) -> Recording | None:
         columns = list(zip(*rows, strict=True))
         times = self.clock.seconds(columns)
+        if footers := [at for at in np.flatnonzero(np.isnan(times)).tolist() if self._is_footer(rows[at])]:
+            self._source.counts[Oddity.SKIPPED] += len(footers)
+            rows = np.delete(np.array(rows, dtype=object), footers, axis=0).tolist()
+            if not rows:
+                return None
+            columns, times = list(zip(*rows, strict=True)), np.delete(times, footers)
         ohms = np.empty((len(rows), len(self._inputs)))
         status = np.empty(ohms.shape, dtype=np.uint8)
         for index, each in enumerate(self._inputs):
@@ -118,11 +115,16 @@ class _Layout:
             status,
             self._climate(self._temp, columns, _TEMP_RANGE_C),
             self._climate(self._rh, columns, _RH_RANGE_PCT),
-            None if self._label is None else np.array(list(map(_label, columns[self._label])), dtype=object),
+            self._labels(columns),
             self._commands(columns),
             self._sequence(columns),
             self._source,
         )
+
+    def _is_footer(self, row: Row) -> bool:
+        """Whether `row` has words, such as "Mean", in place of its time."""
+        cell = row[self.clock.columns[0]]
+        return cell[:1].isalpha() and not is_no_value(cell) and not any(map(str.isdigit, cell))
 
     def _readings(
         self, each: Input, faults: int | None, columns: Columns
@@ -147,6 +149,11 @@ class _Layout:
             values[(values < limits[0]) | (values > limits[1])] = np.nan
         return values
 
+    def _labels(self, columns: Columns) -> NDArray[np.object_] | None:
+        if self._label is None:
+            return None
+        return np.array(list(map(self._spellings.__getitem__, columns[self._label])), dtype=object)
+
     def _commands(self, columns: Columns) -> tuple[Command, ...]:
         if self._note is None:
             return ()
@@ -163,10 +170,3 @@ class _Layout:
             self._source.counts[Oddity.LOST] += int(np.maximum(seq - before - 1, 0)[before >= 0].sum())
         self._last_seq = int(seq[-1])
         return seq
-
-
-@lru_cache(maxsize=1024)
-def _label(cell: str) -> str:
-    label = cell_text(cell)
-    word = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
-    return word if word in (AIR, EITHER) else label

@@ -81,7 +81,9 @@ def to_ohms(values: Values, unit: str, circuit: "Circuit | None") -> tuple[Value
             volts = (
                 circuit.volts(values) if unit == "count" else values / (1000 if unit == "millivolt" else 1)
             )
-            ohms = circuit.ohms(volts)
+            ohms = np.round(
+                circuit.ohms(np.where(volts < 0.999 * circuit.full_scale_volts, volts, np.nan)), 2
+            )
             railed = usable & np.isnan(ohms)
         else:
             usable &= values < _MAX_SIGNAL

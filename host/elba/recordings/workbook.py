@@ -16,8 +16,9 @@ from elba.errors import InputError
 from elba.recordings.files import Progress, require_size, whole
 from elba.recordings.lines import HEAD_LINES
 from elba.recordings.options import ReadOptions
+from elba.recordings.rows import BLOCK_ROWS, Row
 from elba.recordings.source import Source
-from elba.recordings.table import BLOCK_ROWS, Row, Table, find_table
+from elba.recordings.table import Table, find_table
 
 MAX_WORKBOOK_BYTES = 500_000_000  # unpacked; a sheet of a million rows and ten columns takes about 400 MB
 _LEAST_ROWS = 5  # with numbers; a sheet with fewer is a cover or notes
@@ -79,8 +80,9 @@ def _blocks(sheet: Any, progress: Progress | None) -> Iterator[list[Row]]:
         done += len(block)
         if progress and total:
             progress(min(1, done / total))
-        width = max(width, *map(len, block))  # a workbook leaves out the empty cells at a row's end
-        yield [row + [""] * (width - len(row)) for row in block if any(row)]
+        # A workbook leaves out the empty cells at a row's end, and has no rows that ran together.
+        width = width or max(map(len, block))
+        yield [(row + [""] * width)[:width] for row in block if any(row)]
 
 
 def _text(cell: object) -> str:
