@@ -7,7 +7,6 @@ import argparse
 import sys
 import tempfile
 from collections.abc import Sequence
-from modulefinder import ModuleFinder
 from pathlib import Path
 from statistics import mean
 
@@ -89,15 +88,6 @@ def heap_bytes(channels: Sequence[Channel], steps: list[Step]) -> int:
         return int(toolchain.run_script("32-bit", ON_DEVICE / "weigh.py", run))
 
 
-def flash_bytes(architecture: str) -> int:
-    """The compiled size of the detector and all that it imports."""
-    shared = toolchain.ROOT / "shared"
-    finder = ModuleFinder([str(shared)])
-    finder.import_hook("elba_core.detector")
-    files = [file for file in source.device_files() if f"elba_core.{file.stem}" in finder.modules]
-    return sum(len(mpy.compiled(file, architecture)) for file in files if file.is_relative_to(shared))
-
-
 def measure(count: int) -> dict[str, float]:
     channels, steps = simulate(count)
     excerpts = find_excerpts(channels, steps)
@@ -119,7 +109,8 @@ def measure(count: int) -> dict[str, float]:
         figures[f"Kernels alone on Xtensa, {_PHASES[state]}"] = xtensa_instructions(excerpts[state])
     figures[_HEAP] = heap_bytes(channels, steps)
     for architecture in mpy.ARCHITECTURES:
-        figures[f"Flash for {architecture}, bytes"] = flash_bytes(architecture)
+        sizes = [len(mpy.compiled(file, architecture)) for file in source.detector_files()]
+        figures[f"Flash for {architecture}, bytes"] = sum(sizes)
     return figures
 
 

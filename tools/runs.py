@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
+from elba.detection.replay import Replay
 from elba.recordings.recording import Recording
-from elba_core.channel import MAX_OHMS, Channel
-from elba_core.states import NO_CLIMATE, NORMAL
+from elba_core.channel import Channel
+from elba_core.states import NORMAL
 from tools.toolchain import ROOT
 
 ON_DEVICE = ROOT / "tools" / "on_device"
@@ -22,7 +21,7 @@ class Step(NamedTuple):
 
     elapsed_ms: int
     ohms: list[int]
-    status: list[int]
+    status: Sequence[int]
     temp_centi_c: int
     rh_centi_pct: int
 
@@ -40,13 +39,4 @@ def actions_of(steps: Sequence[Step]) -> list[Action]:
 
 
 def steps_of(recording: Recording) -> list[Step]:
-    time_ms = np.rint(recording.time_s * 1000).astype(int)
-    ohms = np.rint(np.nan_to_num(recording.ohms)).clip(1, MAX_OHMS).astype(int)
-    climate = [
-        np.full(len(recording), NO_CLIMATE)
-        if values is None
-        else np.nan_to_num(np.rint(values * 100), nan=NO_CLIMATE).astype(int)
-        for values in (recording.temp_c, recording.rh_pct)
-    ]
-    columns = [np.diff(time_ms, prepend=time_ms[0]), ohms, recording.status, *climate]
-    return [Step(*row) for row in zip(*[column.tolist() for column in columns], strict=True)]
+    return [Step(*row) for row in Replay(recording.channels)._inputs(recording)]

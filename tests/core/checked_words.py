@@ -1,15 +1,16 @@
-"""Runs the core's kernels on CPython with a check on every value that they compute, load or store.
+"""Runs the detector on CPython with a check on every integer that it computes.
 
-CPython's integers never overflow and its indices may be negative; a chip's do, and may not.
+CPython's integers never overflow and its indices may be negative. On the chip, a large integer
+allocates or, in a kernel, wraps; and a pointer knows nothing of its table's ends.
 """
 
 import ast
 import copy
 import importlib
+from functools import cache, reduce
 from types import CodeType
 
-from tools.kernels.source import kernels_in
-from tools.toolchain import ROOT
+from tools.kernels.source import detector_files, kernels_in
 
 LIMIT = 1 << 30  # a small integer on the chip, which leaves a bit to spare in a 32-bit word
 
@@ -19,7 +20,7 @@ class UnsafeWord(AssertionError):
 
 
 def within(value, low, high, what):
-    if not low <= value < high:
+    if type(value) is int and not low <= value < high:
         raise UnsafeWord(f"{what} is {value}, outside {low}..{high - 1}")
     return value
 
@@ -29,7 +30,9 @@ def _guarded(node, low, high, what):
     return ast.copy_location(ast.Call(ast.Name("_within", ast.Load()), arguments, []), node)
 
 
-class _Guards(ast.NodeTransformer):
+class Arithmetic(ast.NodeTransformer):
+    """The checks for any function."""
+
     def visit_BinOp(self, node):
         text = ast.unparse(node)
         self.generic_visit(node)
@@ -40,7 +43,11 @@ class _Guards(ast.NodeTransformer):
     def visit_AugAssign(self, node):
         value = ast.copy_location(ast.BinOp(copy.deepcopy(node.target), node.op, node.value), node)
         value.left.ctx = ast.Load()
-        return self.visit(ast.copy_location(ast.Assign([node.target], value, lineno=node.lineno), node))
+        return self.visit(ast.copy_location(ast.Assign([node.target], value), node))
+
+
+class Pointers(Arithmetic):
+    """The checks for a kernel."""
 
     def visit_Subscript(self, node):
         text = ast.unparse(node)
@@ -49,25 +56,40 @@ class _Guards(ast.NodeTransformer):
         # A 64-bit machine does not extend the sign of a 32-bit word that it loads.
         return _guarded(node, 0, LIMIT, f"`{text}`") if isinstance(node.ctx, ast.Load) else node
 
-    def visit_Assign(self, node):
-        text = ast.unparse(node)
-        self.generic_visit(node)
-        if any(isinstance(target, ast.Subscript) for target in node.targets):
-            node.value = _guarded(node.value, -LIMIT, LIMIT, f"the word stored by `{text}`")
-        return node
 
-
-def guard(function, definition, monkeypatch):
+def guard(function, code, monkeypatch):
     """Swaps the code inside `function`, so that whoever has imported it is checked too."""
-    tree = ast.Module([_Guards().visit(copy.deepcopy(definition))], [])
-    module = compile(ast.fix_missing_locations(tree), function.__code__.co_filename, "exec")
-    [code] = [c for c in module.co_consts if isinstance(c, CodeType) and c.co_name == definition.name]
     monkeypatch.setitem(function.__globals__, "_within", within)
     monkeypatch.setattr(function, "__code__", code)
 
 
-def guard_core(monkeypatch):
-    for file in (ROOT / "shared" / "elba_core").glob("*.py"):
-        for kernel in kernels_in(file):
-            module = importlib.import_module(f"elba_core.{file.stem}")
-            guard(getattr(module, kernel.definition.name), kernel.definition, monkeypatch)
+def checked_code(definition, checks, filename):
+    tree = ast.fix_missing_locations(ast.Module([checks.visit(definition)], []))
+    constants = compile(tree, filename, "exec").co_consts
+    return next(c for c in constants if isinstance(c, CodeType) and c.co_name == definition.name)
+
+
+def _definitions(node, path=()):
+    for child in node.body:
+        if isinstance(child, ast.ClassDef):
+            yield from _definitions(child, (*path, child.name))
+        elif isinstance(child, ast.FunctionDef):
+            yield (*path, child.name), child
+
+
+@cache
+def _checked_functions():
+    found = []
+    for file in detector_files():
+        module = importlib.import_module(f"elba_core.{file.stem}")
+        kernels = [kernel.definition.name for kernel in kernels_in(file)]
+        for path, definition in _definitions(ast.parse(file.read_bytes())):
+            function = reduce(getattr, path, module)
+            checks = Pointers() if definition.name in kernels else Arithmetic()
+            found.append((getattr(function, "fget", function), checked_code(definition, checks, str(file))))
+    return found
+
+
+def guard_detector(monkeypatch):
+    for function, code in _checked_functions():
+        guard(function, code, monkeypatch)

@@ -1,7 +1,7 @@
 """One source, the same bits: on CPython, under viper, and with the chip's 31-bit integers.
 
 Each run also shows that a step allocates nothing, since MicroPython plays it with the heap locked,
-and that the kernels stay inside a 32-bit word, since CPython plays it with their values checked.
+and that nothing outgrows a 32-bit word, since CPython plays it with every integer checked.
 """
 
 import ast
@@ -38,7 +38,7 @@ FAMILIES = [
 @pytest.fixture
 def play_everywhere(tmp_path, monkeypatch):
     """A function that plays a run on every platform, and returns the states on which they agree."""
-    checked_words.guard_core(monkeypatch)
+    checked_words.guard_detector(monkeypatch)
 
     def run(channels, actions, sensitivity=NORMAL):
         path = write_run(tmp_path / "run.jsonl", channels, actions, sensitivity)
@@ -105,6 +105,8 @@ def scale(table, index, shift):
     [([1], 0, 30, "is 1073741824"), ([-1], 0, 0, "is -1"), ([1], -1, 0, "index"), ([0], 0, 32, "the shift")],
 )
 def test_the_word_check_names_what_a_chip_would_get_wrong(monkeypatch, table, index, shift, cause):
-    checked_words.guard(scale, ast.parse(inspect.getsource(scale)).body[0], monkeypatch)
+    definition = ast.parse(inspect.getsource(scale)).body[0]
+    code = checked_words.checked_code(definition, checked_words.Pointers(), __file__)
+    checked_words.guard(scale, code, monkeypatch)
     with pytest.raises(checked_words.UnsafeWord, match=cause):
         scale(table, index, shift)

@@ -15,6 +15,7 @@ from typing import Any
 from tools.kernels.source import Kernel
 
 WORD_MASK = 0xFFFFFFFF
+_ITEMS = {"ptr8": "B", "ptr16": "H", "ptr32": "I"}
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,10 @@ def recording(kernels: list[Kernel], thinned: bool = False) -> Iterator[list[Cal
         if kernel is None:
             return None
         values = [frame.f_locals[name] for name in kernel.parameters]
-        buffers = {id(value): value for value in values if not isinstance(value, int)}
-        arguments = [v if isinstance(v, int) else Pointer(list(buffers).index(id(v))) for v in values]
-        before = [_as_bytes(buffer) for buffer in buffers.values()]
+        typed = zip(values, kernel.parameters.values(), strict=True)
+        buffers = {id(value): (value, kind) for value, kind in typed if kind in _ITEMS}
+        arguments = [Pointer(list(buffers).index(id(v))) if id(v) in buffers else v for v in values]
+        before = [_as_bytes(*buffer) for buffer in buffers.values()]
         lines = set()
 
         def inside(frame: FrameType, event: str, result: int | None) -> Any:
@@ -63,7 +65,7 @@ def recording(kernels: list[Kernel], thinned: bool = False) -> Iterator[list[Cal
                 path = kernel, frozenset(lines)
                 seen[path] += 1
                 if not thinned or seen[path] <= 16 or seen[path] % 64 == 0:
-                    after = [_as_bytes(buffer) for buffer in buffers.values()]
+                    after = [_as_bytes(*buffer) for buffer in buffers.values()]
                     calls.append(Call(kernel, arguments, before, after, result))
             return inside
 
@@ -79,7 +81,7 @@ def recording(kernels: list[Kernel], thinned: bool = False) -> Iterator[list[Cal
         threading.settrace(previous[1])
 
 
-def _as_bytes(buffer: list[int] | bytes) -> bytes:
-    if isinstance(buffer, list):  # what compat.words makes on CPython
-        return struct.pack(f"<{len(buffer)}I", *[word & WORD_MASK for word in buffer])
+def _as_bytes(buffer: list[int] | bytes, kind: str) -> bytes:
+    if isinstance(buffer, list):  # which stands in for an array on CPython
+        return struct.pack(f"<{len(buffer)}{_ITEMS[kind]}", *[item & WORD_MASK for item in buffer])
     return bytes(buffer)

@@ -2,9 +2,11 @@
 
 import ast
 from dataclasses import dataclass
+from functools import cached_property
+from modulefinder import ModuleFinder
 from pathlib import Path
 
-from tools.toolchain import DEVICE_SOURCES
+from tools.toolchain import DEVICE_SOURCES, ROOT
 
 
 @dataclass(frozen=True)
@@ -16,13 +18,22 @@ class Kernel:
     def name(self) -> str:
         return f"{self.file.stem}.{self.definition.name}"
 
-    @property
-    def parameters(self) -> list[str]:
-        return [parameter.arg for parameter in self.definition.args.args]
+    @cached_property
+    def parameters(self) -> dict[str, str]:
+        """The type of each, by name."""
+        return {p.arg: ast.unparse(p.annotation) if p.annotation else "" for p in self.definition.args.args}
 
 
 def device_files() -> list[Path]:
     return sorted(file for folder in DEVICE_SOURCES for file in folder.rglob("*.py"))
+
+
+def detector_files() -> list[Path]:
+    """The detector and all that it imports."""
+    finder = ModuleFinder([str(ROOT / "shared")])
+    finder.import_hook("elba_core.detector")
+    core = ROOT / "shared" / "elba_core"
+    return [file for file in sorted(core.glob("*.py")) if f"elba_core.{file.stem}" in finder.modules]
 
 
 def kernels_in(file: Path) -> list[Kernel]:
