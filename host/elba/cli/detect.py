@@ -120,6 +120,6 @@ class _Job:
         from elba.detection.replay import Replay
 
         replay = None
-        for block in self.reading.blocks(self.path):
+        for block in self.reading.blocks(self.path, progress):
             replay = replay or Replay(block.channels, self.params, self.sensitivity)
             yield replay.run(block)

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, cast
 
@@ -126,7 +127,9 @@ def _tell(path: Path, recording: "Recording") -> None:
         return
     lines = source.notes()
     if not source.native:
-        lines.insert(0, "reading " + ", ".join(f"{column} as {unit}" for column, unit in source.columns))
+        units = groupby(source.columns, key=lambda pair: pair[1])
+        groups = [", ".join(column for column, _ in pairs) + f" as {unit}" for unit, pairs in units]
+        lines.insert(0, "reading " + "; ".join(groups))
         if source.unused:
             more = f" and {len(source.unused) - _LISTED} more" if len(source.unused) > _LISTED else ""
             lines.insert(1, "not used: " + ", ".join(source.unused[:_LISTED]) + more)

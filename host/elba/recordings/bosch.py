@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from elba.errors import InputError
-from elba.recordings.clock import Timeline
+from elba.recordings.clock import MAX_TIME_S, Timeline
 from elba.recordings.dates import utc_text
 from elba.recordings.files import read_chunks, require_size, whole
 from elba.recordings.headings import Heading, choose
@@ -29,7 +29,8 @@ _ROWS_START, _ROWS_END = re.compile(rb'"dataBlock"\s*:\s*\['), re.compile(rb"(^|
 
 def read(chunks: Iterator[bytes], path: Path | None, options: ReadOptions, source: Source) -> Recording:
     try:
-        return _read(*_parse(chunks, source), _label_names(path), options, source)
+        with np.errstate(all="raise"):  # a null or a huge number where an index should be
+            return _read(*_parse(chunks, source), _label_names(path), options, source)
     except InputError:
         raise
     except (ValueError, LookupError, TypeError, ArithmeticError, RecursionError, StopIteration) as error:
@@ -88,6 +89,8 @@ def _read(
     if steps.min() < 0 or steps.max() >= MAX_CHANNELS:
         raise InputError(f"its heater steps are not between 0 and {MAX_CHANNELS - 1}")
     time_s = Timeline(source).steady(column["timestamp_since_poweron"] / 1000)
+    if np.abs(time_s).max() > MAX_TIME_S:
+        raise InputError("its times are out of range")
 
     ohms, status = to_ohms(column["resistance_gassensor"], "ohm", None)
     status[column["error_code"] != 0] = INVALID

@@ -1,6 +1,7 @@
 """Each row's time: which column holds it, and what becomes of times that repeat, go back or are missing."""
 
 import math
+import re
 import statistics
 from collections import deque
 from collections.abc import Sequence
@@ -128,7 +129,10 @@ def _time_columns(table: Table, headings: list[Heading], options: ReadOptions) -
             return [index]
         cells = table.sample(index)
         if 2 * sum(map(is_calendar, cells)) > len(cells):
-            halves.setdefault(parts(cells[len(cells) // 2]), index)
+            cell = cells[len(cells) // 2]
+            # After a date column, 18.00.00 is the time of day and not a second date.
+            dotted = (True, False) in halves and re.fullmatch(r"\d\d?\.\d\d\.\d\d", cell)
+            halves.setdefault((False, True) if dotted else parts(cell), index)
         elif heading.role is Role.TIME and not (spread and is_unit(heading.text)):
             times = table.numbers.column(cells, unit_beside(cells))
             times = times[~np.isnan(times)]
@@ -150,6 +154,7 @@ class Timeline:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._last_s = math.nan
+        self._last_read_s = math.nan  # as the file has it
         self._shift_s = 0.0
         self._recent_steps: deque[float] = deque(maxlen=9)
         self._untimed = 0
@@ -160,7 +165,7 @@ class Timeline:
         steps = np.diff(shifted, prepend=shifted[0] if math.isnan(before) else before)
         if (steps > 0).all() and not self._untimed:
             self._recent_steps.extend(steps[-9:].tolist())
-            self._last_s = float(shifted[-1])
+            self._last_s, self._last_read_s = float(shifted[-1]), float(times[-1])
         else:
             shifted = np.array([self._next(time_s) for time_s in times.tolist()])
             steps = np.diff(shifted, prepend=before)
@@ -183,13 +188,13 @@ class Timeline:
         if math.isnan(self._last_s) and self._untimed and now_s < 0:
             self._last_s = 0.0
         self._untimed = 0
+        counts[Oddity.REPEATED] += time_s == self._last_read_s
+        counts[Oddity.BACKWARD] += time_s < self._last_read_s
+        self._last_read_s = time_s
         step_s = now_s - self._last_s
         if step_s > 0:
             self._recent_steps.append(step_s)
-        elif step_s == 0:
-            counts[Oddity.REPEATED] += 1
         elif step_s < 0:
-            counts[Oddity.BACKWARD] += 1
             usual_s = statistics.median(self._recent_steps or [0.0])
             now_s = self._last_s
             if -step_s > _JITTER_STEPS * usual_s:

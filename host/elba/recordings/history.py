@@ -26,7 +26,7 @@ def by_entity(table: Table, source: Source) -> Table:
     entity_at, state_at, time_at = map([key(name) for name in table.names].index, _COLUMNS)
     rows = table.all_rows()
     changes = sorted(
-        (stamp, row[entity_at].strip(), row[state_at] or "unknown")
+        (stamp, " ".join(row[entity_at].split()), row[state_at] or "unknown")
         for row in rows
         if (stamp := from_iso(row[time_at]))
     )

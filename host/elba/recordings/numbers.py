@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from elba.errors import InputError
 from elba.recordings.options import ReadOptions, items
 
-_UNIT = r"(?:[^\W\d_]|[%°\ufffd])(?:[^\W\d]|[%°/.^]|(?<=m)3){0,9}"
+_UNIT = r"(?:[^\W\d_]|[%°\ufffd])(?:[^\W\d_]|[%°/.^]|(?<=m)3){0,9}"
 _NUMBER = re.compile(rf"([-+]?)((?:\d|[.,]\d)[\d.,' ]{{0,40}}?)([eE][-+]?\d+)? ?({_UNIT})?")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,' ])\d{3}(?:\1\d{3})*")
 _NO_VALUE = re.compile(r"(?i)[-+]?(?:nan|inf|infinity)|n/?a|null|none|ovf|unknown|unavailable|#[\w/]+[!?]?|-")
