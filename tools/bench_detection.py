@@ -106,7 +106,7 @@ def table(name: str, results: Results) -> str:
     if name in ("families", "fitted"):
         families = dict.fromkeys(case.family for case, _ in results)
         rows = [(f, _figures([r for r in results if r[0].family == f], detector)) for f in families]
-        return _markdown(detector, [*rows, ("all", _figures(results, detector))])
+        return _markdown(f"Family ({detector})", [*rows, ("all", _figures(results, detector))])
     if name == "failures":
         failed = [r for r in results if r[1][detector].missed or r[1][detector].false_alarms]
         return _markdown("A miss or a false alarm", [(str(r[0]), _figures([r], detector)) for r in failed])

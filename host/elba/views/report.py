@@ -57,7 +57,9 @@ def write_report(
     first_s, last_s = float(recording.time_s[0]), float(recording.time_s[-1])
     start_s, end_s = (max(span[0], first_s), min(span[1], last_s)) if span else (first_s, last_s)
     if start_s > end_s:
-        raise InputError(f"the span lies outside the recording, which runs from {first_s:g} to {last_s:g} s")
+        raise InputError(
+            f"the span lies outside the recording, which runs from {first_s:.12g} to {last_s:.12g} s"
+        )
     window = Window(recording.time_s, start_s, end_s)
     findings = Findings(recording, detection, start_s, end_s)
     if is_html(Path(path)):

@@ -124,7 +124,7 @@ class _Plot:
             if baseline is not None:
                 time_s, ohms = self._window.trace(baseline[:, channel])
                 panel.plot(time_s, ohms / scale, "--", color="black" if len(group) == 1 else colour)
-            keys.append((_clip(recording.channels[channel].name, 22), colour))
+            keys.append((_clip(recording.channels[channel].name, 18), colour))
         _key(panel, [*keys, ("- - baseline", "black")])
         panel.set_ylabel("ohms" if len(group) == 1 else "R / first R")
         values = np.concatenate(shown)
@@ -197,5 +197,6 @@ def _table_lines(table: Table) -> list[tuple[str, str]]:
 
 
 def _clip(text: str, length: int) -> str:
-    text = printable(text)
-    return text if len(text) <= length else text[: length - 1] + "\N{HORIZONTAL ELLIPSIS}"
+    """Cuts out the middle, since a long name often differs from the next only at its end."""
+    text, half = printable(text), length // 2
+    return text if len(text) <= length else text[: half - 1] + "\N{HORIZONTAL ELLIPSIS}" + text[-half:]

@@ -94,7 +94,7 @@ class Findings:
     def _gas_table(self) -> Table:
         time_s, labels, rows = self._recording.time_s, self._recording.labels, []
         assert labels is not None
-        for outcome in self._outcomes[:_MAX_ROWS]:
+        for outcome in sorted(self._outcomes, key=lambda o: o.delay_s is not None)[:_MAX_ROWS]:
             first, last = outcome.first_row, outcome.last_row
             peaks = np.fmax.reduce(self._detection.scores[first : last + 1])
             rows.append(
@@ -107,7 +107,7 @@ class Findings:
                 ]
             )
         headings = "label", "from s", "to s", "alarm", *MODEL_NAMES
-        title = "Labelled gas, with each model's highest score (1 is its threshold)"
+        title = "Labelled gas, misses first, with each model's highest score (1 is its threshold)"
         return Table(title, headings, rows, len(self._outcomes))
 
     def _verdict(self, outcome: Outcome) -> str:
