@@ -20,8 +20,7 @@ def _run() -> None:
         app.run(slot + "/board.json")
     except Exception as error:  # `run` lets none out once it detects
         sys.print_exception(error)
-    while True:
-        machine.WDT(timeout=_START_MS)
+    while True:  # until the watchdog restarts the board, to try again
         print(_INCOMPLETE)
         time.sleep_ms(2000)
 

@@ -7,12 +7,12 @@ chore (a write to flash, a console line, a strip of the display), and only if no
 import gc
 import json
 import sys
-import time
 
 import machine
 
 from elba_core.compat import TYPE_CHECKING, const
 from elba_core.lines import compose
+from elba_device import clock
 from elba_device.console.commands import Console
 from elba_device.console.port import Port
 from elba_device.instrument import Halt, Instrument
@@ -40,35 +40,35 @@ class App:
 
     def start(self) -> None:
         self._watchdog = machine.WDT(timeout=2 * self._period_ms + _WATCHDOG_SLACK_MS)
-        self.panel.start(time.ticks_ms())
+        self.panel.start(clock.ticks_ms())
         self.console.greet()
         gc.collect()
-        now = time.ticks_ms()
+        now = clock.ticks_ms()
         self.sensors.start(now)
-        self._due = time.ticks_add(now, self._period_ms)
+        self._due = clock.ticks_add(now, self._period_ms)
 
     def poll(self) -> None:
         """One pass of the loop."""
-        now = time.ticks_ms()
+        now = clock.ticks_ms()
         if self.sensors.poll(now):
             self._sample(now)
             return
         wait_ms = self.panel.poll(now)
-        spare_ms = time.ticks_diff(self._due, now)
+        spare_ms = clock.ticks_diff(self._due, now)
         if (spare_ms >= _CHORE_MS or 2 * spare_ms >= self._period_ms) and (
             self.instrument.work() or self.console.work(now) or self.panel.work()
         ):
             return
-        time.sleep_ms(min(wait_ms, self.sensors.wait_ms(now), self.port.wait_ms(now)))
+        clock.sleep_ms(min(wait_ms, self.sensors.wait_ms(now), self.port.wait_ms(now)))
 
     def _sample(self, now: int) -> None:
         instrument = self.instrument
         instrument.detect()
         self.panel.show(now)  # the alarm sounds before anything that could wait
         self._watchdog.feed()
-        if 5 * time.ticks_diff(now, self._due) > self._period_ms:
+        if 5 * clock.ticks_diff(now, self._due) > self._period_ms:
             instrument.late += 1
-        self._due = time.ticks_add(self._due, self.sensors.elapsed_ms)
+        self._due = clock.ticks_add(self._due, self.sensors.elapsed_ms)
         instrument.follow_up()
         self.port.send_sample(instrument.sample)
 
@@ -106,5 +106,5 @@ def run(board_path: str) -> None:
     if reason == "battery":
         app.panel.last_call()
         machine.deepsleep()
-    time.sleep_ms(_CRASH_PAUSE_MS if reason == "crash" else 100)  # lets the last line out
+    clock.sleep_ms(_CRASH_PAUSE_MS if reason == "crash" else 100)  # lets the last line out
     machine.reset()

@@ -11,7 +11,7 @@ from elba_device import battery
 from elba_device.alarm import LATCHED, QUIET, RAISED, Alarm
 from elba_device.bump import BumpTest
 from elba_device.storage.log import Log
-from elba_device.storage.memory import Memory
+from elba_device.storage.memory import Memory, stored_sensitivity
 
 if TYPE_CHECKING:
     from typing import Any
@@ -37,9 +37,9 @@ class Instrument:
         self.sensors = sensors
         self._port = port
         self.log = Log(port.send)
-        self.memory = Memory(sensors.channels)
-        self.sensitivity = self.memory.sensitivity(config["sensitivity"])
+        self.sensitivity = stored_sensitivity(config["sensitivity"])
         self.detector = Detector(sensors.channels, self.sensitivity)
+        self.memory = Memory(self.detector)
         self.battery = battery.Battery(config["battery"])
         self.bump: BumpTest | None = None
         self.self_test = "running"
@@ -56,7 +56,7 @@ class Instrument:
 
     def _wake(self, latching: bool) -> None:
         """Takes up the stored parameters, and an alarm that a reset cut short."""
-        refusals = self.memory.recall(self.detector)
+        refusals = self.memory.recall()
         # The RTC's memory is written at once, even with the flash full. The log also outlives a power cut.
         kept = self._rtc.memory()
         condition = _KEPT.index(kept) if kept in _KEPT else self.log.condition
@@ -87,7 +87,7 @@ class Instrument:
         self.log.step(elapsed_ms)
         self._note_changes()
         self._name_gas(elapsed_ms)
-        self.memory.step(elapsed_ms, detector)
+        self.memory.step(elapsed_ms)
         self._message_ms = max(0, self._message_ms - elapsed_ms)
         if not self._message_ms:
             self.message = ""
@@ -159,7 +159,8 @@ class Instrument:
             self._port.send(compose("notice", (), _CLEAN_AIR))
 
     def _fill_sample(self) -> None:
-        sample, sensors, detector, alarm = self.sample, self.sensors, self.detector, self.alarm
+        sample, sensors = self.sample, self.sensors
+        detector, alarm = self.detector, self.alarm  # four in one assignment would allocate a tuple
         sample.number += 1
         sample.elapsed_ms = sensors.elapsed_ms
         sample.ohms = sensors.ohms
@@ -210,7 +211,7 @@ class Instrument:
 
     def zero(self, force: bool) -> None:
         if not self.detector.zero(force):
-            raise Refused("not in an alarm. If this air is known to be clean, use zero --force")
+            raise Refused("there is an alarm. If this air is known to be clean, use zero --force")
         action = "force-zero" if force else "zero"
         self.applied(action)
         self.note(action)

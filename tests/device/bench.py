@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -41,7 +42,7 @@ class _Puppet:
         command = [
             toolchain.micropython(),
             "-X",
-            "heapsize=12M",
+            "heapsize=1500K",
             UNIX / "puppet.py",
             flash,
             flash / "a/board.json",
@@ -58,8 +59,8 @@ class _Puppet:
 
     def _listen(self):
         said = self._process.stdout.readline()
-        assert said.startswith("console "), said + self._process.stdout.read()
-        self._output += bytes.fromhex(said[8:])
+        assert re.fullmatch("[0-9a-f]*\n", said), said + self._process.stdout.read()
+        self._output += bytes.fromhex(said)
 
     def evaluate(self, expression):
         print(expression, file=self._process.stdin, flush=True)

@@ -264,7 +264,7 @@ class Console:
 
     def _refuse_in_alarm(self) -> None:
         if self._instrument.detector.state == GAS:
-            raise Refused("not in an alarm")
+            raise Refused("there is an alarm; try again when it is over")
 
     def _do_get(self, name: str) -> "Answer":
         instrument = self._instrument
@@ -308,7 +308,7 @@ class Console:
         if upload.checksum is None:
             if upload.received < len(upload.data):
                 raise TransferError(f"only {upload.received} of {len(upload.data)} bytes have come")
-            upload.checksum = instrument.memory.replace(upload.name, upload.data, instrument.detector)
+            upload.checksum = instrument.memory.replace(upload.name, upload.data)
             upload.data = bytearray()
             if upload.name == "parameters":
                 instrument.applied("parameters", upload.checksum)

@@ -2,10 +2,10 @@
 
 import select
 import sys
-import time
 
 from elba_core.compat import const
 from elba_core.lines import MAX_REQUEST, Sample, SampleWriter
+from elba_device import clock
 
 _SLOW_WRITE_MS = const(
     100
@@ -40,12 +40,12 @@ class Port:
 
     def _write(self, data: "bytes | bytearray", length: int) -> None:
         if not self._stalled:
-            before = time.ticks_ms()
+            before = clock.ticks_ms()
             self._output.write(data, length)
-            self._stalled = time.ticks_diff(time.ticks_ms(), before) > _SLOW_WRITE_MS
+            self._stalled = clock.ticks_diff(clock.ticks_ms(), before) > _SLOW_WRITE_MS
 
     def wait_ms(self, now: int) -> int:
-        if self._heard is not None and time.ticks_diff(now, self._heard) > _BUSY_MS:
+        if self._heard is not None and clock.ticks_diff(now, self._heard) > _BUSY_MS:
             self._heard = None
         return _IDLE_POLL_MS if self._heard is None else _BUSY_POLL_MS
 

@@ -1,10 +1,9 @@
 """One button's gestures. Polling every 40 ms is slower than a contact bounces, and faster than a finger."""
 
-import time
-
 from machine import Pin
 
 from elba_core.compat import const
+from elba_device import clock
 
 POLL_MS = const(40)
 
@@ -41,11 +40,11 @@ class Button:
                 self._may_double = gesture == PRESS
             return gesture
         if self.holding:
-            held_ms = time.ticks_diff(now, self._since)
+            held_ms = clock.ticks_diff(now, self._since)
             if held_ms >= _HOLD_MS:
                 self.holding = (
                     NONE if held_ms >= _STUCK_MS else LONG_HOLD if held_ms >= _LONG_HOLD_MS else HOLD
                 )
-        elif self._may_double and time.ticks_diff(now, self._since) > _DOUBLE_MS:
+        elif self._may_double and clock.ticks_diff(now, self._since) > _DOUBLE_MS:
             self._may_double = False
         return NONE

@@ -1,9 +1,8 @@
 """Turns the instrument's state into sound, light and picture, and the button into commands."""
 
-import time
-
 from elba_core.compat import TYPE_CHECKING, const
-from elba_core.states import AIR, FAULT
+from elba_core.states import AIR, FAULT, GAS
+from elba_device import clock
 from elba_device.alarm import LATCHED, RAISED
 from elba_device.instrument import Instrument, Refused
 from elba_device.panel import button
@@ -23,6 +22,7 @@ _NOT_READY = (1000, 2000)
 _LOW_BATTERY = (150, 15_000)
 _CONFIDENCE = (60, 15_000)
 
+_SOUNDING = (GAS, FAULT)
 _CLICK_MS = const(4)
 _TICK_AT_REST_MS = const(1000)
 _LEVELS_PER_DOUBLING = const(8)
@@ -70,6 +70,7 @@ class Panel:
     def _signal(self, now: int) -> None:
         instrument = self._instrument
         alarm, low_battery = instrument.alarm, instrument.battery.charge
+        sound, light = _LOW_BATTERY if low_battery else _OFF, _NOT_READY
         if alarm.condition == RAISED:
             sound = light = _GAS
         elif alarm.condition == LATCHED:
@@ -77,9 +78,7 @@ class Panel:
         elif alarm.shown() == FAULT:
             sound = light = _FAULT
         elif alarm.shown() == AIR:
-            sound, light = (_LOW_BATTERY, _OFF) if low_battery else (_OFF, _CONFIDENCE)
-        else:
-            sound, light = _LOW_BATTERY if low_battery else _OFF, _NOT_READY
+            light = _OFF if low_battery else _CONFIDENCE
         homing = alarm.muted_ms and alarm.condition
         if homing or light is _CONFIDENCE:
             self._buzzer.repeat(now, _CLICK_MS, tick_ms(instrument.detector.level - alarm.reference))
@@ -114,7 +113,7 @@ class Panel:
         try:
             if gesture >= button.HOLD:
                 instrument.zero(gesture == button.LONG_HOLD)
-            elif alarm.shown() != AIR:
+            elif alarm.shown() in _SOUNDING:
                 alarm.refer()
                 instrument.mute()
             elif instrument.bump:
@@ -124,9 +123,8 @@ class Panel:
             else:
                 alarm.refer()
         except Refused:
-            if gesture >= button.HOLD:
-                instrument.tell("no zero in an alarm")
-                pulse_ms = _REFUSAL_MS
+            instrument.tell("not now: not ready" if gesture == button.DOUBLE_PRESS else "no zero in an alarm")
+            pulse_ms = _REFUSAL_MS
         self._signal(now)
         self._buzzer.once(now, pulse_ms)
 
@@ -145,4 +143,4 @@ class Panel:
         for lit in (True, False) * 3:
             self._buzzer.switch(lit)
             self._led.switch(lit)
-            time.sleep_ms(800 if lit else 200)
+            clock.sleep_ms(800 if lit else 200)

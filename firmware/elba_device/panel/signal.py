@@ -1,10 +1,9 @@
 """A buzzer or an LED that pulses by itself, as long as it is polled."""
 
-import time
-
 from machine import PWM, Pin
 
 from elba_core.compat import const
+from elba_device import clock
 
 NEVER_MS = const(60_000)
 _HALF_DUTY = const(32768)
@@ -38,7 +37,7 @@ class Signal:
         """Returns the milliseconds until the next edge."""
         if not (self._pin and (self._on_ms or self._once_ms or self._lit)):
             return NEVER_MS
-        phase_ms = time.ticks_diff(now, self._began)
+        phase_ms = clock.ticks_diff(now, self._began)
         if phase_ms >= self._once_ms:
             self._once_ms = 0
             if phase_ms >= self._period_ms:

@@ -8,9 +8,8 @@ from elba_core.states import AIR, HIGH, LOW
 from elba_device.storage import files
 
 if TYPE_CHECKING:
-    from collections.abc import Generator, Sequence
+    from collections.abc import Generator
 
-    from elba_core.channel import Channel
     from elba_core.detector import Detector
     from elba_core.naming import Namer
 
@@ -22,38 +21,48 @@ _SAVE_MS = const(3_600_000)
 _STALE_MS = const(600_000)  # an alarm's start and end save too, but no more often than this
 
 
+def stored_sensitivity(default: int) -> int:
+    try:
+        settings = json.loads(files.read(_SETTINGS))
+        if settings["version"] == _SETTINGS_VERSION and LOW <= settings["sensitivity"] <= HIGH:
+            return int(settings["sensitivity"])
+    except (OSError, ValueError, KeyError, TypeError):
+        pass
+    return default
+
+
 class Memory:
-    def __init__(self, channels: "Sequence[Channel]") -> None:
-        self._channels = channels
+    def __init__(self, detector: "Detector") -> None:
+        self._detector = detector
         self._age_ms = _SAVE_MS
         self._wanted = False
         self._saving: Generator[None, None, None] | None = None
         self.namer: Namer | None = None
         self.failing = False
 
-    def recall(self, detector: "Detector") -> "list[tuple[str, str]]":
+    def recall(self) -> "list[tuple[str, str]]":
         """Puts the stored documents to use. Returns those that it could not, and why."""
         refusals = []
         for name, path in PATHS.items():
             try:
                 if files.size(path):
-                    self._use(name, files.read(path), detector)
+                    self._use(name, files.read(path))
             except (OSError, ValueError, MemoryError) as error:
                 refusals.append((name, str(error) or "not readable"))
-        if detector.knows_air:
+        if self._detector.knows_air:
             self._age_ms = _SAVE_MS - _STALE_MS
         return refusals
 
-    def replace(self, name: str, data: "bytes | bytearray", detector: "Detector") -> int:
+    def replace(self, name: str, data: "bytes | bytearray") -> int:
         """Stores a document and puts it to use, or raises and does neither. Returns its checksum."""
         self._draft(data)
-        checksum = self._use(name, data, detector)
+        checksum = self._use(name, data)
+        if name == "parameters":
+            self._age_ms, self._wanted = _STALE_MS, False
         try:
             files.publish(PATHS[name])
         except OSError:
             self.failing = self._wanted = True  # too late to refuse: it is in use
-        if name == "parameters":
-            self._age_ms = _STALE_MS
         return checksum
 
     def forget(self, name: str) -> None:
@@ -61,26 +70,19 @@ class Memory:
         files.remove(PATHS[name])
         if name == "model":
             self.namer = None
+        else:
+            self._wanted = False
 
-    def _use(self, name: str, data: "bytes | bytearray", detector: "Detector") -> int:
+    def _use(self, name: str, data: "bytes | bytearray") -> int:
         if name == "parameters":
             document = decode(str(data, "utf-8"), PARAMETERS)
-            detector.load(document)
+            self._detector.load(document)
         else:
             from elba_core import naming  # a device without a model spends no heap on this
 
             document = decode(str(data, "utf-8"), naming.MODEL)
-            self.namer = naming.Namer(document, self._channels)
+            self.namer = naming.Namer(document, self._detector.channels)
         return document.checksum()
-
-    def sensitivity(self, default: int) -> int:
-        try:
-            settings = json.loads(files.read(_SETTINGS))
-            if settings["version"] == _SETTINGS_VERSION and LOW <= settings["sensitivity"] <= HIGH:
-                return int(settings["sensitivity"])
-        except (OSError, ValueError, KeyError, TypeError):
-            pass
-        return default
 
     def store_sensitivity(self, sensitivity: int) -> None:
         self._draft(json.dumps({"version": _SETTINGS_VERSION, "sensitivity": sensitivity}).encode())
@@ -92,7 +94,7 @@ class Memory:
             pass
 
     def _cancel(self) -> None:
-        """Gives up the draft of a save that is under way. The save begins again at the next step."""
+        """Gives up the draft of a save that is under way. It begins again later."""
         if self._saving:
             self._saving.close()
             self._saving = None
@@ -104,18 +106,19 @@ class Memory:
     def save_if_stale(self) -> None:
         self._wanted = self._wanted or self._age_ms >= _STALE_MS
 
-    def step(self, elapsed_ms: int, detector: "Detector") -> None:
+    def step(self, elapsed_ms: int) -> None:
         self._age_ms = min(self._age_ms + elapsed_ms, _SAVE_MS)
-        due = self._wanted or (self._age_ms == _SAVE_MS and detector.state == AIR)
-        if due and detector.knows_air and not self._saving:
-            self._wanted = False
-            self._age_ms = 0
-            self._saving = _save(detector)
+        if self._age_ms == _SAVE_MS and self._detector.state == AIR:
+            self._wanted = True
 
     def work(self) -> bool:
-        """Writes the next piece of a save. False if none is under way."""
+        """Writes the next piece of a save. False if none is due."""
         if not self._saving:
-            return False
+            if not (self._wanted and self._detector.knows_air):
+                return False
+            self._wanted = False
+            self._age_ms = 0
+            self._saving = _save(self._detector)
         try:
             next(self._saving)
         except StopIteration:

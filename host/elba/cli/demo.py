@@ -45,7 +45,7 @@ def _show_live() -> None:
 
 def _print_lines() -> None:
     from elba.link.wording import clock
-    from elba.views.readout import plain_line
+    from elba.views.monitor_lines import sample_line
     from elba.virtual.tour import tour
 
     story, shown, due_s = "", "", 0.0
@@ -56,7 +56,7 @@ def _print_lines() -> None:
         for event in moment.events:
             print(f"{clock(event.up_s):>6}  >> {event}")
         if (moment.story, sample.shown) != (story, shown) or sample.time_s >= due_s:
-            print(plain_line(sample), flush=True)
+            print(f"{clock(sample.time_s):>6}  {sample_line(sample)}", flush=True)
             due_s = sample.time_s + moment.speed
         story, shown = moment.story, sample.shown
     print()

@@ -89,10 +89,3 @@ def _trace(readings: list[int | None], width: int, blocks: str) -> str:
     low = min(shown)
     span = max(max(shown) - low, _LEAST_SPAN)
     return "".join(blocks[round((fall - low) / span * (len(blocks) - 1))] for fall in shown).rjust(width)
-
-
-def plain_line(sample: Sample) -> str:
-    votes = "".join(name[0].upper() if vote else "-" for name, vote in sample.votes.items())
-    readings = " ".join(f"{name}={ohms(value) if value else '-'}" for name, value in sample.ohms.items())
-    line = f"{clock(sample.time_s):>6}  {sample.shown:8} level {sample.level:3}  {votes}  {readings}"
-    return "  ".join([line, *(f"[{remark}]" for remark in remarks(sample))])

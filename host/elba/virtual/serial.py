@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
     from .hardware import Hardware
 
-_UNREAD_LIMIT = 1 << 16
+_UNREAD_LIMIT = 1 << 15
 _BYTE_US = 87  # at 115200 baud
 _STALL_MS = 500  # what a write costs on USB when the host has the port open and does not read
 _CTRL_C = 3

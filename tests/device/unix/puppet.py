@@ -1,6 +1,7 @@
-"""A board on unix MicroPython, with real littlefs on a flash chip in RAM, which a test steps through a pipe.
+"""A board on unix MicroPython, with real littlefs on a simulated flash chip, which a test steps through a pipe.
 
-When its time is up it prints the console's output, and evaluates lines of Python until one calls run().
+It prints the console's output in hex. When its time is up it ends the line,
+and evaluates lines of Python until one calls run().
 """
 
 import builtins
@@ -25,8 +26,8 @@ class FlashChip:
         self.boot = board.boots
 
     def readblocks(self, block, buffer, offset=0):
-        start = block * BLOCK + offset
-        buffer[:] = self.board.cells[start : start + len(buffer)]
+        self.board.cells.seek(block * BLOCK + offset)
+        self.board.cells.readinto(buffer)
 
     def writeblocks(self, block, data, offset=0):
         return self.change(block * BLOCK + offset, data, 1 + len(data) // 256)
@@ -45,7 +46,8 @@ class FlashChip:
         if board.writes == board.cut_at:
             data = data[: len(data) // 2]
             board.power_cut()
-        board.cells[start : start + len(data)] = data
+        board.cells.seek(start)
+        board.cells.write(data)
         board.hardware.ms += ms
         return EIO if board.hardware.stopped else 0
 
@@ -54,13 +56,12 @@ class Board:
     def __init__(self, folder, board_path):
         self.hardware = hardware = stand_ins.install(board_path)
         self.world, self.rig = hardware.world, hardware.rig
-        self.output = []
         self.listening = True
         self.serial = stand_ins.wire_console(hardware, self.emit)
-        self.cells = memoryview(bytearray(BLOCK * BLOCKS))
         self.erases = [0] * BLOCKS
         self.boots = self.writes = self.cut_at = self.until_ms = 0
         files = list(_walk(folder, ""))
+        self.cells = open(folder + "/chip.bin", "w+b")  # noqa: SIM115 (in the heap, it would slow every allocation)
         vfs.umount("/")
         vfs.VfsLfs2.mkfs(FlashChip(self), progsize=256)
         vfs.mount(vfs.VfsLfs2(FlashChip(self), progsize=256), "/")
@@ -70,12 +71,13 @@ class Board:
             else:
                 with open(path, "wb") as file:
                     file.write(data)
+        files.clear()
         hardware.ms = 0
         hardware.on_time = self.obey
 
     def emit(self, data):
         if self.listening:
-            self.output.append(data)
+            sys.stdout.write(data.hex())
 
     def run(self, seconds):
         self.until_ms = self.hardware.ms + int(seconds * 1000)
@@ -101,13 +103,16 @@ class Board:
                 if name.startswith("ballast"):
                     os.remove(name)
             return
+        before_ms = self.hardware.ms
         for power in range(21, 8, -1):
             for copy in "ab":
                 try:
                     with open(f"ballast{power}{copy}", "wb") as file:
-                        file.write(bytes(1 << power))
+                        for _ in range(1 << power - 9):
+                            file.write(bytes(512))
                 except OSError:
                     pass
+        self.hardware.ms = before_ms
 
     def heap(self):
         gc.collect()
@@ -115,8 +120,7 @@ class Board:
 
     def obey(self):
         while self.hardware.ms >= self.until_ms:
-            sys.stdout.write("console " + b"".join(self.output).hex() + "\n")
-            self.output.clear()
+            sys.stdout.write("\n")
             request = sys.stdin.readline()
             if not request:
                 self.hardware.on_time = None
@@ -162,4 +166,5 @@ def _walk(root, folder):
                 yield path, file.read()
 
 
+gc.threshold(60_000)  # in a heap full of garbage, allocation is slow
 Board(*sys.argv[1:]).live()
