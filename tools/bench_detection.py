@@ -40,7 +40,7 @@ class Case:
         return str(self.source) if isinstance(self.source, Path) else f"{self.family}, seed {self.source}"
 
 
-Scorer = Callable[[Recording, Truth], Tally]
+Scorer = Callable[[Recording, Truth], Tally | None]
 Results = list[tuple[Case, dict[str, Tally]]]
 
 
@@ -48,12 +48,14 @@ def _elba(sensitivity: str = "normal", without: tuple[str, ...] = ()) -> Scorer:
     return lambda recording, truth: truth.score_states(detect(recording, None, sensitivity, without).state)
 
 
-def _fitted(recording: Recording, truth: Truth) -> Tally:
+def _fitted(recording: Recording, truth: Truth) -> Tally | None:
+    """None where the fit is refused, as it is when the first minutes hold gas."""
     start_s = float(recording.time_s[0])
-    unlabelled = replace(recording, labels=None)  # the labels are the answers
-    return truth.score_states(
-        detect(recording, fit([unlabelled], air=[(start_s, start_s + UNSCORED_S)])).state
-    )
+    try:
+        params = fit([replace(recording, labels=None)], air=[(start_s, start_s + UNSCORED_S)])
+    except InputError:
+        return None
+    return truth.score_states(detect(recording, params).state)
 
 
 def _peer(alarm: Callable[[Recording], Mask]) -> Scorer:
@@ -80,7 +82,7 @@ SCORERS = {ELBA: _elba(), FITTED: _fitted, **PEERS, **ABLATIONS, **SENSITIVITIES
 TABLES = {
     "peers": [ELBA, FITTED, *PEERS],
     "families": [ELBA],
-    "fitted": [FITTED],
+    "fitted": [FITTED, ELBA],
     "ablation": [ELBA, *ABLATIONS],
     "sensitivity": ["low sensitivity", ELBA, "high sensitivity"],
     "failures": [ELBA],
@@ -91,7 +93,7 @@ def score_case(detectors: Sequence[str], case: Case) -> dict[str, Tally]:
     recording = case.load()
     try:
         truth = Truth(recording)
-        return {name: SCORERS[name](recording, truth) for name in detectors}
+        return {name: tally for name in detectors if (tally := SCORERS[name](recording, truth))}
     except InputError as error:
         raise InputError(f"{case}: {error}") from None
 
@@ -114,7 +116,7 @@ def table(name: str, results: Results) -> str:
 
 
 def _figures(results: Results, detector: str) -> Figures:
-    return summarise((case.family, tallies[detector]) for case, tallies in results)
+    return summarise((case.family, tallies.get(detector) or tallies[ELBA]) for case, tallies in results)
 
 
 def _markdown(heading: str, rows: Iterable[tuple[str, Figures]]) -> str:
@@ -158,9 +160,11 @@ def main(argv: Sequence[str] | None = None) -> None:
         detectors = list(dict.fromkeys(detector for name in args.tables for detector in TABLES[name]))
         results = list(zip(cases, map_on_cores(partial(score_case, detectors), cases), strict=True))
     except (ElbaError, OSError) as error:
-        parser.error(printable(str(error)))
-    total = sum((tallies[detectors[0]] for _, tallies in results), Tally())
+        parser.exit(2, printable(str(error)) + "\n")
+    total = sum((tallies[ELBA] for _, tallies in results), Tally())
     print(f"{len(cases)} cases, {total.events} gas events, {total.air_s / 3600:.1f} hours of clean air.")
+    if FITTED in detectors and (refused := sum(FITTED not in tallies for _, tallies in results)):
+        print(f"The fit refused the first {UNSCORED_S:.0f} s of {refused} of them; those are self-learned.")
     for name in args.tables:
         print("\n" + table(name, results))
 

@@ -28,6 +28,24 @@ def test_every_table_has_its_detectors(tmp_path, capsys):
     assert missed[bench_detection.ELBA] == missed[bench_detection.FITTED] == missed[r"\[lab]"] == "0 of 1"
 
 
+def test_a_refused_fit_is_counted_and_its_case_self_learned(capsys):
+    output = bench(
+        capsys,
+        "--family",
+        "gas-in-warm-up",
+        "--seeds",
+        1,
+        "--first-seed",
+        50,
+        "--tables",
+        "fitted",
+        "families",
+    )
+    assert "refused the first 300 s of 1 of them" in output
+    fitted, self_learned = (line for line in output.splitlines() if line.startswith("| all"))
+    assert fitted == self_learned
+
+
 def test_an_unknown_family_is_refused(capsys):
     with pytest.raises(SystemExit, match="2"):
         bench(capsys, "--family", "stroll", "--seeds", 1)
