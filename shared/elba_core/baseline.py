@@ -4,6 +4,7 @@ from elba_core.compat import const, micropython, ptr32, words
 
 RESPONSE_ZERO = const(1 << 18)
 
+_SMOOTH_PER_MS = const(3)  # of 4096: 1.4 s
 _GAP_MS = const(20_000)
 
 
@@ -21,24 +22,22 @@ def _follow(
         ms = span_ms[i]
         if ms:
             smooth = smooth_q24[i]
-            if smooth == 0 or ms >= 1365:
+            if smooth == 0 or ms * _SMOOTH_PER_MS >= 4096:
                 smooth = signal_q12[i] << 12
                 if air_q24[i] == 0:
                     air_q24[i] = smooth
             else:
-                smooth += (signal_q12[i] - (smooth >> 12)) * ms * 3  # 1.4 s
+                smooth += (signal_q12[i] - (smooth >> 12)) * ms * _SMOOTH_PER_MS
             smooth_q24[i] = smooth
-            response = (smooth >> 12) - (air_q24[i] >> 12)
             if frozen == 0:
+                # The last response is learned only now, once the vote has called it air.
+                air_q24[i] += (response_q12[i] - RESPONSE_ZERO) * (ms >> 3 if ms < 8192 else 1024)  # 33 s
                 if ms > _GAP_MS:
                     # Nobody saw the air wander meanwhile. Allow it 0.4 an hour, up to 0.25.
-                    unseen = ms >> 11 if ms < 1 << 21 else 1024
-                    if response < unseen:
-                        unseen = response if response + unseen > 0 else 0 - unseen
-                    air_q24[i] += unseen << 12
-                    response -= unseen
-                air_q24[i] += response * (ms >> 3 if ms < 8192 else 1024)  # 33 s, or four readings
-            response_q12[i] = RESPONSE_ZERO + response
+                    most = 2 * ms if ms < 1 << 21 else 1 << 22
+                    unseen = smooth - air_q24[i]
+                    air_q24[i] += most if unseen > most else unseen if unseen + most > 0 else 0 - most
+            response_q12[i] = RESPONSE_ZERO + (smooth >> 12) - (air_q24[i] >> 12)
         elif signal_q12[i] == 0:
             smooth_q24[i] = 0
             response_q12[i] = RESPONSE_ZERO

@@ -218,13 +218,13 @@ class Detector:
     def _end_alarm(self) -> None:
         baseline, recovery = self.baseline, self.recovery
         for i in range(len(self.channels)):
-            response_q12 = self.response_q12(i)
-            wander_q12 = (recovery.wander_q24 >> 12) + 16
-            self.evidence.allow_recovery(
-                i,
-                response_q12 + wander_q12 if response_q12 > 0 or recovery.sides[i] == RISES else 0,
-                wander_q12 + max(-response_q12, self.leak.home_q12[i] - (baseline.smooth_q24[i] >> 12), 0),
-            )
+            # Recovery may go on as far as either reference, and those may be stale.
+            now_q12, air_q12 = baseline.smooth_q24[i] >> 12, baseline.air_q24[i] >> 12
+            home_q12 = self.leak.home_q12[i] or air_q12
+            stale_q12 = (recovery.wander_q24 >> 12) + 16
+            fall_q12 = now_q12 - min(air_q12, home_q12)
+            fall_q12 += stale_q12 if fall_q12 > 0 or recovery.sides[i] == RISES else 0
+            self.evidence.allow_recovery(i, fall_q12, max(air_q12, home_q12, now_q12) - now_q12 + stale_q12)
             if baseline.air_q24[i] and not baseline.smooth_q24[i]:
                 self.settling.ready[i] = 0
                 self.settling.expect(i, baseline.air_q24[i] >> 12, _SAME_AIR_Q12)  # it may come back in gas

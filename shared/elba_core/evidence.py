@@ -20,12 +20,13 @@ ZERO = const(2048)  # of `z_q8`, which stays within eight limits
 LASTING_ZERO = const(1 << 20)
 _WIDE_ZERO = const(1 << 22)  # of `z_q8` before it is scaled
 _SHUT = const(1 << 19)  # a margin that nothing passes
+_WANDER_Q12 = const(40)  # the steepest trend of clean air: 0.01 in half a minute
 _SLOW_PERIOD_MS = const(8192)
 
 # By sensitivity: a limit is so many mean absolute errors (Q4), and no less than the floor. Then the leak's onset.
 _SCATTERS_Q4 = (256, 160, 128)
 _FLOOR_Q12 = (82, 33, 20)
-_LEAK_ONSET_Q12 = (530, 480, 330)
+_LEAK_ONSET_Q12 = (490, 370, 290)
 
 # One row for each channel.
 _FALL_MARGIN_Q12 = const(0)
@@ -34,8 +35,9 @@ _PER_LIMIT_Q16 = const(2)
 _FALL_SLACK_Q20 = const(3)  # recovery still to come
 _RISE_SLACK_Q20 = const(4)
 _CEILING_Q24 = const(5)  # cleaner air that the channel has known; a rise up to there is no oxidiser
-_IS_SLOW = const(6)
-_ROW = const(7)
+_SINKING_Q24 = const(6)
+_IS_SLOW = const(7)
+_ROW = const(8)
 
 
 @micropython.viper
@@ -135,8 +137,13 @@ def _set_margins(
         if rows[at + _CEILING_Q24] > air_q24[i]:
             rise += (rows[at + _CEILING_Q24] - air_q24[i]) >> 12
         if alarm == 0:
-            if trend_q12[i] > _RESPONSE_ZERO:
-                rise += 2 * (trend_q12[i] - _RESPONSE_ZERO)
+            trend = trend_q12[i] - _RESPONSE_ZERO
+            if trend > 0:
+                rise += 2 * trend
+            # A gentle fall that has gone on for a minute is wander or a leak, and the slow reference's to judge.
+            sinking = 0 if trend > 0 else _WANDER_Q12 if trend + _WANDER_Q12 < 0 else 0 - trend
+            rows[at + _SINKING_Q24] += (sinking - (rows[at + _SINKING_Q24] >> 12)) * (ms >> 4)
+            rows[at + _FALL_MARGIN_Q12] += rows[at + _SINKING_Q24] >> 12
             fall = _SHUT if ready[i] == 0 else doubt_q12 * rows[at + _IS_SLOW]
             rows[at + _FALL_MARGIN_Q12] += fall
             rise += fall

@@ -11,7 +11,7 @@ _EITHER = const(0)  # as in channel.py
 _FALLS = const(1)
 _RISES = const(2)
 
-_TAIL_Q12 = const(700)  # 0.17; more is gas, however strong the peak was
+_TAIL_Q12 = const(590)  # 0.14; more is gas, however strong the peak was
 _FIRST_WANDER_Q12 = const(60)
 _MOST_Q12 = const(2130)  # 0.52; just what clean air can differ by between days
 _STANDING_MS = const(45_000)
@@ -125,7 +125,9 @@ class Recovery:
             # A plume on top can lift it only slowly.
             standing = self.standing_q20 >> 8
             change = min(size - standing, standing >> 2)
-            self.standing_q20 = max(self.standing_q20 + ((change * (ms >> 2)) >> 9), self.lowest_q20)  # 9 min
+            is_gas = change < 0 and self.steady_ms == _STANDING_MS and size > _TAIL_Q12 + _TAIL_Q12 // 4
+            change = (change * (ms >> 2)) >> (7 if is_gas else 9)  # 2 or 9 minutes
+            self.standing_q20 = max(self.standing_q20 + change, self.lowest_q20)
         elif self.steady_ms == _STANDING_MS:
             self.standing_q20 = size << 8
             self.lowest_q20 = min(size // 3, _TAIL_Q12) << 8
