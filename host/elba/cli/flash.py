@@ -11,12 +11,7 @@ if TYPE_CHECKING:
 
 
 def flash(
-    board: Annotated[
-        str | None,
-        typer.Option(
-            "--board", "-b", help="A name from `elba boards`, or your own file; else the one it runs."
-        ),
-    ] = None,
+    board: Annotated[str, typer.Option("--board", "-b", help="A name from `elba boards`, or your own file.")],
     port: PortOption = None,
     image: Annotated[Path | None, typer.Option(help="Install this MicroPython .bin first.")] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Erase for MicroPython without asking.")] = False,
@@ -28,8 +23,7 @@ def flash(
 
     operator = _Operator(yes)
     try:
-        wanted = boards.load(board) if board else flashing.running_board(port)
-        findings = flashing.flash(wanted, port, operator, image)
+        findings = flashing.flash(boards.load(board), port, operator, image)
     finally:
         operator.end_bar()
     report([finding for finding in findings if finding.advice], "the firmware runs, but its self-test failed")

@@ -49,13 +49,13 @@ def bump_test(guide: Guide) -> None:
 
 
 def _clean_air(guide: Guide, seconds: float) -> Span:
-    start_s = guide.time_s
-    states = {sample.state for sample in guide.stretch(AIR, seconds, "Recording clean air")}
+    samples = guide.stretch(AIR, seconds, "Recording clean air")
+    states = {sample.state for sample in samples}
     if "gas" in states:
         raise InputError("the device met gas in what should be clean air. Nothing was changed; try elsewhere")
     if "warmup" in states:
         raise InputError("the device restarted while it recorded clean air. Nothing was changed; try again")
-    return start_s, guide.time_s
+    return guide.time_s - (samples[-1].time_s - samples[0].time_s), guide.time_s
 
 
 def _test_gas(guide: Guide) -> list[Span]:

@@ -74,6 +74,12 @@ class Device:
         self._nudged = overdue_s > SILENCE_S / 4
         return None
 
+    def backlog(self) -> int:
+        """How many messages must be received to reach the present."""
+        with suppress(LinkError):  # receiving will tell of that
+            self.console.ask("watch", tries=1)
+        return len(self._telemetry.messages)
+
     def await_self_test(self) -> None:
         waited = Stopwatch()
         while self.identity.self_test == "running":
@@ -170,11 +176,10 @@ class Device:
         name = console.port.name
         if console.at_prompt:
             raise LinkError(f"{name} runs MicroPython, but not Elba. Install it: elba flash --board NAME")
+        if halt := self._telemetry.halt:
+            raise NoAnswer(halt + (f". It reports {console.last_error}" if console.last_error else ""))
         heard = "what it sends is not Elba's" if console.damaged else "it sends nothing"
-        raise NoAnswer(
-            self._telemetry.halt
-            or f"no Elba firmware answers on {name}: {heard}. If the board is new: elba flash --board NAME"
-        )
+        raise NoAnswer(f"no Elba firmware answers on {name}: {heard}. If it is new: elba flash --board NAME")
 
 
 def open_device(port: str | None = None) -> Device:

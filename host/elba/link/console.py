@@ -1,6 +1,7 @@
 """The device's console: whole lines out of a noisy byte stream, and requests that are sent until answered."""
 
 import random
+import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from elba_core.lines import Line
 RESEND_S = 1.0
 TRIES = 6
 _POLL_S = 0.001
+_ERROR_LINE = re.compile(rb"[A-Za-z]+Error: [ -~]{0,200}")
 _TAGS = 10_000
 _PROMPTS = (b">>> ", b"... ")  # MicroPython takes a tagged request for a decorator, and wants more
 
@@ -71,6 +73,7 @@ class Console:
     def __init__(self, port: Port, listener: Callable[[Line], None] = lambda line: None) -> None:
         self.port = port
         self.damaged = 0  # lines that were not ours: noise, banners, tracebacks
+        self.last_error = ""  # the last line of the latest traceback
         self._listener = listener
         self._pending = b""
         self._answers: dict[str, Answer] = {}
@@ -139,6 +142,8 @@ class Console:
         except lines.LineError:
             if raw.strip():
                 self.damaged += 1
+                if error_line := _ERROR_LINE.match(raw):
+                    self.last_error = error_line[0].decode()
                 for answer in self._answers.values():
                     answer.intact = False
             return

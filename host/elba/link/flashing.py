@@ -3,23 +3,23 @@
 import re
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-from elba import boards
 from elba.boards import Board
 from elba.errors import InputError, LinkError
 from elba.link import bundle, slots
 from elba.link.client import Device
 from elba.link.console import Console, NoAnswer, OtherVersion, Stopwatch
 from elba.link.doctor import Finding, check_parts
-from elba.link.ports import LinkLost, Port, find_port
+from elba.link.ports import LinkLost, NotReading, Port, find_port
 from elba.link.repl import Garbled, NoRepl, Repl, Runtime, raw_repl
 
 OLDEST_MICROPYTHON = (1, 29)
 _ATTEMPTS = 4
-_REAPPEAR_S = 15
+REAPPEAR_S = 20
+_NOT_STARTED = "MicroPython is installed, but has not started. Tap RESET, and run elba flash again"
 _SAFE = "It holds the old firmware or none, never a mix. Run elba flash again to finish"
 
 _T = TypeVar("_T")
@@ -33,30 +33,20 @@ class Operator(Protocol):
     def confirm(self, question: str) -> bool: ...
 
 
-def running_board(given_port: str | None) -> Board:
-    """The board file that the device was last flashed with, if it is one of Elba's own."""
-    with Port(find_port(given_port)) as port, suppress(LinkError):
-        identity = Device(given_port, port).identity
-        if identity.board in boards.names():
-            board = boards.load(identity.board)
-            if tuple(board.channels) == identity.channels:
-                return board
-    raise InputError(
-        f"say what is wired up: --board and one of {', '.join(boards.names())}, or your own file"
-    )
-
-
 def flash(
     board: Board, given_port: str | None, operator: Operator, image: Path | None = None
 ) -> list[Finding]:
     """Installs the firmware, and MicroPython if it is needed or `image` is given. Returns the self-test."""
     with Port(find_port(given_port)) as port:
-        with suppress(NoAnswer, OtherVersion):  # a busy virtual board says so only when spoken to
-            Console(port).ask("watch", tries=1)
+        runs_elba = _runs_elba(port)
         data: slots.Files = {}
         try:
             need = _session(port, lambda repl: _update(repl, board, operator, image, data))
         except NoRepl as error:
+            if runs_elba:  # so it is no bare chip, and its log is not to be erased
+                raise LinkError(
+                    "the firmware answers, but MicroPython does not. Tap RESET, and try again"
+                ) from None
             need = str(error)
         if not need:
             return _self_test(port, board, operator)
@@ -67,12 +57,21 @@ def flash(
                 _session(port, lambda repl: slots.write_data(repl, data))
             need = _session(port, lambda repl: _update(repl, board, operator, None, {}))
         except NoRepl:
-            raise LinkError(
-                "MicroPython is installed, but has not started. Tap RESET, and run elba flash again"
-            ) from None
+            raise LinkError(_NOT_STARTED) from None
         if need:
             raise InputError(f"the image does not suit Elba: {need}")
         return _self_test(port, board, operator)
+
+
+def _runs_elba(port: Port) -> bool:
+    """Also lets a virtual board say that it is busy."""
+    try:
+        Console(port).ask("watch", tries=1)
+    except (NoAnswer, NotReading):
+        return False
+    except OtherVersion:
+        pass
+    return True
 
 
 def _session(port: Port, work: Callable[[Repl], _T]) -> _T:
@@ -149,15 +148,23 @@ def _install_micropython(
 
 
 def _reopen(given_port: str | None) -> Port:
-    """A chip's own USB port vanishes in a reset, and may come back under another name."""
+    """A chip's own USB port vanishes in a reset, and may come back under another name.
+
+    This waits for the prompt, since MicroPython formats the flash first and must not be interrupted.
+    """
     waited = Stopwatch()
-    while waited.read() < _REAPPEAR_S:
-        time.sleep(0.25)
-        with suppress(LinkError):
-            return Port(find_port(given_port))
-    raise LinkError(
-        "MicroPython is installed, but the port has not come back. Tap RESET, and run elba flash again"
-    )
+    while waited.read() < REAPPEAR_S:
+        with suppress(LinkError), ExitStack() as failing:
+            console = Console(failing.enter_context(Port(find_port(given_port))))
+            while not console.at_prompt and waited.read() < REAPPEAR_S:
+                console.port.write(b"\r")
+                time.sleep(0.2)
+                console.listen()
+            if console.at_prompt:
+                failing.pop_all()
+                return console.port
+        time.sleep(0.2)
+    raise LinkError(_NOT_STARTED)
 
 
 def _self_test(port: Port, board: Board, operator: Operator) -> list[Finding]:

@@ -77,7 +77,7 @@ class Guide:
 
     def stretch(self, label: str, seconds: float, instruction: str) -> list[Sample]:
         """Records that long with `label`, and counts down."""
-        samples = [self._sample(label)]
+        samples = [self._present(label)]
         while (left_s := seconds - (samples[-1].time_s - samples[0].time_s)) > 0:
             self.person.show(f"{instruction}: {clock(math.ceil(left_s))} left  [{summary(samples[-1])}]")
             samples.append(self._sample(label))
@@ -87,13 +87,19 @@ class Guide:
         self, condition: Callable[[Sample], bool], text: str, limit_s: float = 600, label: str = EITHER
     ) -> Sample | None:
         """The first sample that meets `condition`, or None if none does within `limit_s`."""
-        first = sample = self._sample(label)
+        first = sample = self._present(label)
         while not condition(sample):
             if sample.time_s - first.time_s >= limit_s:
                 return None
             self.person.show(f"{text}: {clock(sample.time_s - first.time_s)}  [{summary(sample)}]")
             sample = self._sample(label)
         return sample
+
+    def _present(self, label: str) -> Sample:
+        """Samples that piled up while we were busy are older than what the person was just told."""
+        for _ in range(self.device.backlog()):
+            self._next(EITHER)
+        return self._sample(label)
 
     def _sample(self, label: str) -> Sample:
         while (sample := self._next(label)) is None:

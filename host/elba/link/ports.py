@@ -17,11 +17,15 @@ from elba.errors import InputError, LinkError
 # The makers of the USB bridges on ESP32 boards: Silicon Labs, WCH, FTDI, and Espressif itself.
 _BOARD_VENDORS = {0x10C4, 0x1A86, 0x0403, 0x303A}
 _WRITE_TIMEOUT_S = 5
-_REPL_TIMEOUT_S = 15
+REPL_TIMEOUT_S = 15
 
 
 class LinkLost(LinkError):
     """The port went away, or the board stopped answering, in the middle of a conversation."""
+
+
+class NotReading(LinkLost):
+    """A chip's own USB port takes no more, since the program on it does not read."""
 
 
 def find_port(given: str | None = None) -> str:
@@ -49,13 +53,13 @@ class _Transport(SerialTransport):  # type: ignore[misc]
         self,
         min_num_bytes: int,
         ending: bytes,
-        timeout: float | None = _REPL_TIMEOUT_S,
+        timeout: float | None = None,
         data_consumer: Callable[[bytes], None] | None = None,
         timeout_overall: float | None = None,
     ) -> bytes:
         # Most of mpremote's waits end only on silence, and a board that has reset talks for ever.
-        limit_s = timeout_overall or _REPL_TIMEOUT_S
-        return bytes(super().read_until(min_num_bytes, ending, timeout, data_consumer, limit_s))
+        limit_s = timeout_overall or REPL_TIMEOUT_S
+        return bytes(super().read_until(min_num_bytes, ending, limit_s, data_consumer, limit_s))
 
 
 class Port:
@@ -91,14 +95,16 @@ class Port:
     def blocking(self) -> Iterator[None]:
         """Makes reads wait, as mpremote expects them to."""
         with self._guarded():
-            self._serial.timeout = _REPL_TIMEOUT_S
+            self._serial.timeout = REPL_TIMEOUT_S
         try:
             yield
         finally:
             with suppress(OSError):
                 self._serial.timeout = 0
 
-    def lost(self) -> LinkLost:
+    def lost(self, cause: OSError) -> LinkLost:
+        if isinstance(cause, serial.SerialTimeoutException):
+            return NotReading(f"whatever runs on {self.name} does not read from it")
         return LinkLost(f"lost the link to {self.name}: it was unplugged, or another program is using it")
 
     def close(self) -> None:
@@ -114,8 +120,8 @@ class Port:
     def _guarded(self) -> Iterator[None]:
         try:
             yield
-        except OSError:
-            raise self.lost() from None
+        except OSError as error:
+            raise self.lost(error) from None
 
 
 def _close(transport: _Transport) -> None:

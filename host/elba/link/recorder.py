@@ -16,6 +16,8 @@ from elba.recordings.recording import Command, Recording
 from elba.recordings.writer import RowWriter
 from elba_core.channel import Channel
 
+_FRUITLESS_LIMIT = 10
+
 
 class Row(NamedTuple):
     """The arguments of RowWriter.append."""
@@ -43,6 +45,7 @@ class Recorder:
         self._channels = device.identity.channels
         self._sink = sink
         self._origin_s = 0.0
+        self._fruitless = 0  # snapshots since the last row
         self._snapshot: Snapshot | None = None
         self._number = self._revision = 0  # how far replay has been brought
         self._commands: list[Command] = []
@@ -76,6 +79,9 @@ class Recorder:
         if self._device.identity.channels != self._channels:
             raise InputError("the device has other sensors now, so the recording ends here")
         self._snapshot, self._commands = None, []
+        self._fruitless += 1
+        if self._fruitless > _FRUITLESS_LIMIT:
+            raise LinkError("so many lines are lost that no exact recording can be made. Try another cable")
         with suppress(LinkError):  # whoever follows the device will notice, and reconnect
             self._snapshot = self._device.snapshot()
             self._number, self._revision = self._snapshot.after, self._snapshot.revision
@@ -111,6 +117,7 @@ class Recorder:
         self._sink(Row(self.time_s, ohms, step.status, *climate, self.label, step.number, self._commands))
         self._number, self._commands = step.number, []
         self.rows += 1
+        self._fruitless = 0
 
 
 @contextmanager

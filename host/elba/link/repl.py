@@ -10,6 +10,7 @@ from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass
 from struct import error as StructError
 
+import serial
 from mpremote.transport import TransportError, TransportExecError
 
 from elba.errors import LinkError
@@ -17,7 +18,8 @@ from elba.link.ports import LinkLost, Port
 
 ENTER_TIMEOUT_S = 3
 _ENTER_TRIES = 2
-_CHUNK_BYTES = 3072
+_CHUNK_BYTES = 4096  # a block of the file system
+_BATCH = 12
 _FULL = re.compile(r"OSError: (28|.*ENOSPC)")
 
 # Runs on the board. Feeding the watchdog starts it too, so a board that we abandon restarts by itself.
@@ -51,6 +53,7 @@ def get(path):
     for block in blocks(path):
         print(binascii.b2a_base64(block).decode().strip())
 def copy(source, target):
+    feed()
     with open(target, 'wb') as file:
         for block in blocks(source):
             file.write(block)
@@ -112,22 +115,24 @@ class Repl:
             self._run(f"put({path!r}, {'ab' if at else 'wb'!r}, {b64encode(chunk)!r})")
             progress(len(chunk))
 
-    def copy(self, source: str, target: str) -> None:
-        self._run(f"copy({source!r}, {target!r})")
+    def copy(self, pairs: list[tuple[str, str]]) -> None:
+        """From each first path to the second."""
+        self._run_each([f"copy({source!r}, {target!r})" for source, target in pairs])
 
     def rename(self, source: str, target: str) -> None:
         self._run(f"os.rename({source!r}, {target!r})")
 
     def make_folders(self, paths: list[str]) -> None:
-        self._run(*(f"os.mkdir({path!r})" for path in paths))
+        self._run_each([f"os.mkdir({path!r})" for path in paths])
 
     def remove(self, surveyed: dict[str, str]) -> None:
-        self._run(
-            *(
-                f"os.{'rmdir' if digest == FOLDER else 'remove'}({path!r})"
-                for path, digest in reversed(surveyed.items())
-            )
-        )
+        verbs = {path: "rmdir" if digest == FOLDER else "remove" for path, digest in surveyed.items()}
+        self._run_each([f"os.{verb}({path!r})" for path, verb in reversed(verbs.items())])
+
+    def _run_each(self, statements: list[str]) -> None:
+        """In batches that the slowest flash gets through before we stop waiting."""
+        for start in range(0, len(statements), _BATCH):
+            self._run(*statements[start : start + _BATCH])
 
     def _run(self, *statements: str) -> str:
         code = "\n".join(["" if self._prepared else _HELPERS, "feed()", *statements])
@@ -149,8 +154,8 @@ class Repl:
             raise Garbled(f"the board on {name} reports {cause}") from None
         except (TransportError, StructError, SyntaxError, TypeError, ValueError):
             raise Garbled(f"the board on {name} stopped answering sensibly: noise, or a reset") from None
-        except OSError:
-            raise self._port.lost() from None
+        except OSError as error:
+            raise self._port.lost(error) from None
 
 
 @contextmanager
@@ -180,8 +185,10 @@ def _enter(port: Port) -> None:
             return
         except TransportError:
             continue
-        except OSError:
-            raise port.lost() from None
+        except serial.SerialTimeoutException:
+            break
+        except OSError as error:
+            raise port.lost(error) from None
     raise NoRepl(f"no MicroPython answers on {port.name}")
 
 

@@ -75,15 +75,9 @@ def _mirror(
     repl.make_folders([path for path, digest in missing.items() if digest == FOLDER])
 
     elsewhere = {digest: path for path, digest in found.items() if path not in present}
-    to_send = {}
-    for name, data in files.items():
-        path = f"{folder}/{name}"
-        if missing.get(path, FOLDER) == FOLDER:
-            continue
-        if missing[path] in elsewhere and data:
-            repl.copy(elsewhere[missing[path]], path)
-        else:
-            to_send[path] = data
+    lacking = {path: data for name, data in files.items() if (path := f"{folder}/{name}") in missing}
+    to_send = {path: data for path, data in lacking.items() if missing[path] not in elsewhere}
+    repl.copy([(elsewhere[missing[path]], path) for path in lacking if path not in to_send])
     total = sum(map(len, to_send.values()))
 
     def count(sent: int) -> None:

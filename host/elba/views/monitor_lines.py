@@ -17,11 +17,15 @@ def plain(message: Sample | Event | Notice | Offline) -> str:
         return f"{now}  OFFLINE  NO DATA: {message.reason}"
     if not isinstance(message, Sample):
         return f"{now}  >> {message}"
-    state = message.state.upper() if message.state in ("gas", "fault") else message.state
-    votes = "".join(name[0].upper() if vote else "-" for name, vote in message.votes.items())
-    readings = " ".join(f"{name}={ohms(value) if value else '-'}" for name, value in message.ohms.items())
-    line = f"{now}  {state:8} level {message.level:3}  {votes}  {readings}"
-    return "  ".join([line, *(f"[{remark}]" for remark in remarks(message))])
+    return f"{now}  {sample_line(message)}"
+
+
+def sample_line(sample: Sample) -> str:
+    state = sample.state.upper() if sample.state in ("gas", "fault") else sample.state
+    votes = "".join(name[0].upper() if vote else "-" for name, vote in sample.votes.items())
+    readings = " ".join(f"{name}={ohms(value) if value else '-'}" for name, value in sample.ohms.items())
+    line = f"{state:8} level {sample.level:3}  {votes}  {readings}"
+    return "  ".join([line, *(f"[{remark}]" for remark in remarks(sample))])
 
 
 def as_json(message: Sample | Offline, events: list[Event | Notice]) -> str:

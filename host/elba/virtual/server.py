@@ -10,7 +10,7 @@ from elba_core.lines import compose
 
 _HOST = "127.0.0.1"
 _TICK_S = 0.05
-_HANDOVER_S = 0.5  # a program that has just closed the port may take this long to be seen off
+HANDOVER_S = 0.5  # a program that has just closed the port may take this long to be seen off
 _STALL_S = 1.0
 _BUSY = compose("busy", (), "Another program has this port open")
 # The REPL runs any code, so a web page must not get to it by posting to this port.
@@ -71,7 +71,7 @@ class Server:
         with client, suppress(OSError):
             client.settimeout(_STALL_S)
             client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            if not self._turn.acquire(timeout=_HANDOVER_S):
+            if not self._turn.acquire(timeout=HANDOVER_S):
                 while self._receive(client):
                     client.sendall(_BUSY)
                 return

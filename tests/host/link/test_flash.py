@@ -1,0 +1,285 @@
+import hashlib
+import shutil
+from contextlib import contextmanager
+from dataclasses import replace
+
+import pytest
+
+import elba as api
+from elba import boards
+from elba.link import bundle, console, flashing, image, ports, repl, slots
+from tests.host.link.rig import elba, eventually, served
+from tests.host.link.rom import Rom, image_bytes
+from tests.host.link.wires import Babble, port_of, splice, unplug_at
+
+OLD = bundle.Bundle(
+    b"# old main", {"board.json": b"{}", "lib/same.py": b"1", "lib/x.py": b"2", "gone/y.py": b"3"}
+)
+NEW = bundle.Bundle(
+    OLD.main, {"board.json": b"{}", "lib/same.py": b"1", "lib/x.py": b"4" * 5000, "lib/z.py": b""}
+)
+
+
+def tree(folder):
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()
+    }
+
+
+def bootable(folder):
+    """What would run if the power went now."""
+    files = tree(folder)
+    if "slot" not in files:
+        return None
+    return bundle.Bundle(files["main.py"], tree(folder / files["slot"].decode()))
+
+
+@contextmanager
+def at_repl(stage):
+    with ports.Port(stage.port) as port, repl.raw_repl(port) as session:
+        yield session
+
+
+def install(session, firmware):
+    return slots.install(session, firmware, lambda sent, total: None)
+
+
+@pytest.mark.parametrize("new", [NEW, replace(NEW, main=b"# new main")], ids=["same main", "new main"])
+def test_cut_off_at_any_write_it_never_holds_a_mix_and_a_second_run_mends_it(new, tmp_path):
+    with served(bare=True) as stage, at_repl(stage) as session:
+        flash, moments = stage.board.flash, {}
+        install(session, OLD)
+
+        def remember():
+            if (files := frozenset(tree(flash.folder).items())) not in moments:
+                moments[files] = shutil.copytree(flash.folder, tmp_path / str(len(moments)))
+
+        flash.on_write = remember
+        changes = install(session, new)
+        flash.on_write = None
+        assert (changes.sent, changes.sent_bytes) == (2, 5000)
+        assert len(moments) > 10
+        for moment in moments.values():
+            assert bootable(moment) in ([OLD, new] if new.main == OLD.main else [OLD, new, None])
+        for moment in list(moments.values())[::2]:
+            shutil.rmtree(flash.folder)
+            shutil.copytree(moment, flash.folder)
+            install(session, new)
+            assert bootable(flash.folder) == new
+            assert len(tree(flash.folder)) == len(new.files) + 2
+
+
+def test_a_main_py_of_the_users_own_is_kept():
+    with served(bare=True) as stage, at_repl(stage) as session:
+        session.write("main.py", b"# blink")
+        changes = install(session, NEW)
+        assert tree(stage.board.flash.folder)[changes.set_aside] == b"# blink"
+
+
+def test_unplugged_halfway_it_says_incomplete_and_the_next_run_sends_the_rest(monkeypatch):
+    with served(bare=True) as stage:
+        cable = splice(stage, down=unplug_at(stage, b"elba_device/app.py', 'wb'"))
+        cut = elba("flash", "--board", "starter", "--port", stage.port)
+        assert cut.status == 3 and "Run elba flash again" in cut.err
+        cable.down = bytes
+        stage.tell("plug")
+        stage.tell("reset")
+        with monkeypatch.context() as patch:
+            patch.setattr("elba.link.client._GREETINGS", 1)
+            assert "incomplete" in elba("monitor", "--port", stage.port).err
+        mended = elba("flash", "--board", "starter", "--port", stage.port)
+        firmware = bundle.build(boards.load("starter"), None)
+        assert bootable(stage.board.flash.folder) == firmware
+    assert "Self-test passed" in mended.out
+    assert 0 < int(mended.out.split("Sent ")[1].split()[0]) < len(firmware.files) - 10
+
+
+def test_an_update_keeps_the_log_drops_stale_files_and_survives_noise_and_a_reset(monkeypatch):
+    monkeypatch.setattr(ports, "REPL_TIMEOUT_S", 1.5)
+    monkeypatch.setattr(flashing, "_ATTEMPTS", 20)
+    with served() as stage:
+        with api.connect(stage.port) as device:
+            device.await_self_test()
+            log = device.log()
+        folder = stage.board.flash.folder
+        (folder / "a/elba_core/stale.py").write_text("1")
+        (folder / "a/elba_core/crc.py").write_text("# from an older release")
+        mishaps = [
+            lambda data: data.replace(b"', b'Ii", b"', b'Ij"),
+            lambda data: stage.board.reset() or data,
+        ]
+        splice(stage, down=lambda data: mishaps.pop()(data) if mishaps and b"crc.py', 'wb'" in data else data)
+        result = elba("flash", "--board", "starter", "--port", stage.port)
+        assert (result.status, mishaps) == (0, [])
+        assert "Sent 1 of" in result.out
+        assert bootable(folder) == bundle.build(boards.load("starter"), None)
+        assert not (folder / "a").exists()
+        with api.connect(stage.port) as device:
+            assert [event.id for event in device.log()][: len(log) + 1] == list(range(1, len(log) + 2))
+
+
+@pytest.mark.parametrize("mishap", ["wrong chip", "full flash", "interrupt", "no erase"])
+def test_no_failure_leaves_the_firmware_stopped(mishap, monkeypatch, tmp_path):
+    (tmp_path / "own.bin").write_bytes(image_bytes("esp32"))
+    options, cause = {
+        "wrong chip": (
+            ["--board", "bme688"],
+            "the chip is an ESP32, but the board file bme688 is for an esp32s3",
+        ),
+        "full flash": (["--board", "mq7"], "flash is full"),
+        "interrupt": (["--board", "mq7"], ""),
+        "no erase": (["--board", "starter", "--image", tmp_path / "own.bin"], "nothing was erased"),
+    }[mishap]
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    if mishap == "interrupt":
+        monkeypatch.setattr(repl.Repl, "write", interrupt)
+    with served() as stage:
+        before = bootable(stage.board.flash.folder)
+        stage.board.flash.full = mishap == "full flash"
+        result = elba("flash", "--port", stage.port, *options, typed="n\n")
+        assert result.status != 0 and cause in result.err
+        eventually(stage.board.rig.heaters_on, limit_s=30)  # sooner than the watchdog would
+        assert bootable(stage.board.flash.folder) == before
+
+
+def test_a_board_that_a_killed_host_abandons_restarts_by_itself():
+    with served(bare=True) as stage:
+        with ports.Port(stage.port) as port, port.blocking():
+            port.transport.enter_raw_repl()
+            repl.Repl(port).survey("slot")
+        stage.board.on_sleep = lambda: setattr(stage.board, "_in_shell", False)  # lets the minute fly by
+        said = []
+        splice(stage, up=lambda data: said.append(data) or data)
+        eventually(lambda: b"rst:" in b"".join(said))
+
+
+def test_a_failed_self_test_says_what_to_check():
+    with served() as stage:
+        stage.tell("break ads1115")
+        result = elba("flash", "--board", "starter", "--port", stage.port)
+    assert result.status == 1 and "self-test failed" in result.err
+    assert "no answer at 0x48" in result.out
+
+
+@pytest.mark.parametrize(
+    ("name", "mpy", "march"), [("starter", 11014, "xtensawin"), ("sgp41", 12038, "rv32imc")]
+)
+def test_the_firmware_is_compiled_for_the_chip_with_its_own_drivers_alone(name, mpy, march):
+    assert bundle.architecture(mpy) == march
+    files = bundle.build(boards.load(name), march).files
+    assert files["elba_core/crc.mpy"][:3] == bytes([ord("M"), mpy & 0xFF, mpy >> 8])
+    assert ("elba_device/drivers/sgp4x.mpy" in files) == (name == "sgp41")
+    assert not any(path.endswith(".py") for path in files)
+
+
+@pytest.mark.parametrize(
+    ("version", "mpy", "cause"),
+    [((1, 22, 2), 10758, "needs 1.29"), ((2, 0, 0), 11015, "cannot load"), ((1, 30, 0), 11014, None)],
+)
+def test_which_micropythons_must_be_replaced(version, mpy, cause):
+    found = flashing._shortcoming(repl.Runtime(version, "Generic ESP32 module with ESP32", mpy, False))
+    assert cause in found if cause else not found
+
+
+class Chip:
+    """A bootloader in front of a board. A socket has no reset lines, so esptool's greeting stands for them."""
+
+    def __init__(self, stage, rom, blank):
+        self.stage, self.rom, self.blank = stage, rom, blank
+        self.in_rom, self._said = False, Babble()
+        stage.server._wire = self
+
+    def write(self, data):
+        if data.startswith(b"\xc0\x00\x08"):
+            self.in_rom = True
+        elif self.in_rom and data == b"\r":
+            self.in_rom = False
+            if self.rom.erased:
+                self.blank = False
+                shutil.rmtree(self.stage.board.flash.folder)
+                self.stage.board.flash.folder.mkdir()
+            self.stage.board.reset()
+        if self.in_rom:
+            self._said.say(self.rom.answer(data))
+        elif self.blank:
+            self._said.say(b"invalid header: 0xffffffff\r\n")
+        else:
+            self.stage.board.write(data)
+
+    def read(self, timeout):
+        if self.in_rom or self.blank:
+            self.stage.board.read()
+            return self._said.read(timeout)
+        return self.stage.board.read(timeout)
+
+
+@pytest.fixture
+def release(tmp_path, monkeypatch):
+    """The official image, where the tests' download site has it."""
+    monkeypatch.setitem(image.OFFICIAL, "esp32c3", ("c3.bin", hashlib.sha256(image_bytes()).hexdigest()))
+    monkeypatch.setattr("esptool.loader.SYNC_TIMEOUT", 2)
+    (tmp_path / "c3.bin").write_bytes(image_bytes())
+    return tmp_path / "c3.bin"
+
+
+@pytest.fixture
+def deaf_until_installed(monkeypatch):
+    def restore(port):
+        monkeypatch.setattr(repl, "ENTER_TIMEOUT_S", 5)
+        monkeypatch.setattr(console, "RESEND_S", 1)
+        return reopen(port)
+
+    reopen = flashing._reopen
+    monkeypatch.setattr(repl, "ENTER_TIMEOUT_S", 0.05)
+    monkeypatch.setattr(console, "RESEND_S", 0.05)
+    monkeypatch.setattr(flashing, "_reopen", restore)
+
+
+def test_from_a_bare_chip_to_a_passed_self_test(release, deaf_until_installed):
+    with served("sgp41", bare=True) as stage:
+        rom = Chip(stage, Rom(), blank=True).rom
+        declined = elba("flash", "--board", "sgp41", "--port", stage.port)
+        assert declined.status == 2 and not rom.erased
+        assert "Erase everything on it, and install c3.bin?" in declined.out
+        result = elba("flash", "--board", "sgp41", "--port", stage.port, typed="y\n")
+    assert "Self-test passed" in result.out
+    assert rom.flash == release.read_bytes().ljust(len(rom.flash), b"\xff")
+
+
+def test_a_given_image_is_installed_and_the_log_is_carried_over(release):
+    with served("sgp41") as stage:
+        with api.connect(stage.port) as device:
+            device.await_self_test()
+            last = device.log()[-1]
+        rom = Chip(stage, Rom(), blank=False).rom
+        assert (
+            elba("flash", "--board", "sgp41", "--port", stage.port, "--image", release, "--yes").status == 0
+        )
+        with api.connect(stage.port) as device:
+            assert rom.erased and (last.id, last.what) in [(event.id, event.what) for event in device.log()]
+
+
+def test_the_bootloaders_chip_is_checked_before_the_erase(release, deaf_until_installed):
+    release.write_bytes(image_bytes("esp32"))
+    with served(bare=True) as stage:
+        rom = Chip(stage, Rom(), blank=True).rom
+        result = elba("flash", "--board", "starter", "--port", stage.port, "--image", release, "--yes")
+    assert result.status == 2 and "the chip is an ESP32-C3" in result.err
+    assert not rom.erased
+
+
+def test_a_write_that_does_not_verify_is_reported(release, deaf_until_installed):
+    with served("sgp41", bare=True) as stage:
+        Chip(stage, Rom(bad_cell=0x10100), blank=True)
+        result = elba("flash", "--board", "sgp41", "--port", stage.port, "--yes")
+    assert result.status == 3 and "MD5" in result.err
+
+
+def test_no_bootloader_either(release, deaf_until_installed, monkeypatch):
+    monkeypatch.setattr("esptool.loader.SYNC_TIMEOUT", 0.001)
+    with port_of(Babble(b"hello from some other firmware\r\n")) as port:
+        result = elba("flash", "--board", "sgp41", "--port", port, "--yes")
+    assert result.status == 3 and "BOOT button" in result.err

@@ -1,0 +1,138 @@
+import asyncio
+import gc
+import json
+import queue
+import sys
+from collections import deque
+from itertools import islice
+
+import pytest
+
+from elba.link.client import open_device
+from elba.link.messages import Notice, Offline, Sample
+from elba.link.session import Session
+from elba.views.monitor import Monitor
+from elba.views.monitor_lines import Bell
+from elba.views.monitor_picture import Picture
+from elba_core import lines
+from elba_core.channel import Channel
+from tests.host.link.rig import elba, served
+from tests.host.link.wires import Script, port_of, sample_line, splice
+
+
+def sample(number, state="air", channels=1, **changes):
+    raw = lines.parse_sample(lines.parse(sample_line(number, state, **changes)))
+    return Sample.of(raw, tuple(Channel(f"mq{n}") for n in range(channels)), 1, number * 500)
+
+
+def drawn(*messages, size=(80, 23), stale_s=60):
+    picture = Picture(stale_s)
+    for message in messages:
+        picture.add(message)
+    return picture.draw(*size).plain
+
+
+def test_an_alarm_shows_its_level_votes_gas_and_plot():
+    air = [sample(number) for number in range(40)]
+    text = drawn(*air, sample(41, "gas", level=62, votes="G--N", ohm=9830, gas="ethanol", muted=12))
+    for part in ("GAS", "ethanol; muted 12 s", "Level   62", "● gaussian", "○ bouts", "9.830k", "████▁"):
+        assert part in text
+
+
+@pytest.mark.parametrize(
+    ("last", "title"),
+    [
+        (sample(2, "warmup"), "NOT READY"),
+        (sample(2, shown="gas", latched=1), "GAS WAS HERE"),
+        (sample(2, "fault", ohm="shorted", faults="shorted"), "mq0 shorted"),
+        (Offline("unplugged"), "NO DATA"),
+    ],
+)
+def test_only_clean_air_is_called_so(last, title):
+    text = drawn(sample(1), last)
+    assert title in text and "CLEAN AIR" not in text
+
+
+def test_a_sample_goes_stale_even_if_nobody_says_so():
+    assert "CLEAN AIR" in drawn(sample(1))
+    text = drawn(sample(1), stale_s=0)
+    assert "NO DATA" in text and "30.00k" not in text
+
+
+@pytest.mark.parametrize("size", [(80, 27), (200, 60), (20, 5), (0, 0)])
+def test_sixteen_channels_on_any_screen(size):
+    text = drawn(sample(1, channels=16, ohm=",".join(["5"] * 15 + ["-"])), Notice("[b]x"), size=size)
+    assert "mq15" in text
+    if size[0] >= 80:
+        assert "[b]x" in text and len(text.splitlines()) <= size[1]
+
+
+def test_the_bell_rings_once_for_each_alarm_and_loss():
+    messages = [
+        sample(1),
+        sample(2, "gas"),
+        Notice(""),
+        sample(3, "gas"),
+        Offline("a"),
+        Offline("b"),
+        sample(4),
+    ]
+    assert list(map(Bell().rings_for, messages)) == [False, True, False, False, True, False, False]
+
+
+def test_the_keys_give_orders_and_an_alarm_rings():
+    with port_of(Script()) as port, open_device(port) as device:
+        feed, orders, rung = queue.Queue(), deque(), asyncio.Event()
+        app = Monitor(device.identity, iter(feed.get, None), orders)
+    app.bell = rung.set
+
+    async def use():
+        async with app.run_test() as pilot:
+            await pilot.press("m", "z", "l", "q", "m", "enter", "l", "x", "escape")
+            feed.put(sample(1, "gas"))
+            await asyncio.wait_for(rung.wait(), 60)
+            await pilot.press("q")
+
+    asyncio.run(use())
+    feed.put(None)
+    assert list(orders) == ["/mute", "/zero", "qm"]
+
+
+def test_a_pipe_hears_of_a_lost_link_and_of_its_return():
+    with served() as stage:
+        count = 0
+
+        def stall(data):
+            nonlocal count
+            count += b"ok re=" in data
+            if count == 2 and b"sample" in data:
+                count += 1
+                return data + lines.compose("halt", [("reason", "restart")])
+            return data
+
+        splice(stage, up=stall)
+        result = elba("monitor", "--json", "--port", stage.port, "--seconds", 60)
+    states = [json.loads(line)["state"] for line in result.out.splitlines()]
+    assert states.count("offline") == 1 and states[-1] != "offline"
+
+
+def test_time_that_runs_out_offline_is_status_3():
+    with port_of(Script(sample_line(1) + lines.compose("halt", [("reason", "battery")]))) as port:
+        result = elba("monitor", "--plain", "--port", port, "--seconds", 0.2)
+    assert result.status == 3
+    assert "NO DATA: the battery is empty" in result.out.splitlines()[-1]
+
+
+def test_a_flood_of_samples_is_taken_whole_in_constant_memory():
+    with port_of(Script(b"".join(map(sample_line, range(1, 4001))))) as port, open_device(port) as device:
+        messages, picture = Session(device, lambda: None, None).run(), Picture(60)
+
+        def take(count):
+            for message in islice(messages, count):
+                picture.add(message)
+            gc.collect()
+            return message.step.number, sys.getallocatedblocks()
+
+        (_, early), (last, late) = take(2000), take(2000)
+    assert last == 4000
+    assert late - early < 2000  # a sample that was kept would take ten blocks
