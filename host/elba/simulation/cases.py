@@ -140,6 +140,41 @@ def quiet(rng: Rng) -> Scene:
 
 
 @_family
+def room(rng: Rng) -> Scene:
+    """A turbulent leak fills a room, under up to 3 % of flicker and a coarse ADC; it is gas from 0.25."""
+    scene = Scene(rng, channels=(3, 3))
+    scene.flicker = scene.draw((0.01, 0.03))
+    scene.adc_bits = int(rng.integers(8, 11))
+    scene.wait((600, 1200))
+    scene.expose((0.45, 1.4), (2400, 2400), ramp_s=scene.draw((200, 1800)), visible_from=0.25)
+    return scene
+
+
+@_family
+def jar(rng: Rng) -> Scene:
+    """Sensors that are still warming up are shut in with one odour after another, at 0.2 Hz."""
+    scene = Scene(rng, channels=(3, 3))
+    scene.rate_hz = 0.2
+    scene.cold = True
+    scene.wait((320, 650))
+    for _ in range(3):
+        scene.expose((0.6, 1.8), (500, 1500), plume=False, ramp_s=scene.draw((20, 200)), visible_from=0.1)
+        scene.wait((20, 400))
+    return scene
+
+
+@_family
+def still(rng: Rng) -> Scene:
+    """One channel in clean air for three hours from power-on, at 0.5 Hz."""
+    scene = Scene(rng, channels=(1, 1))
+    scene.rate_hz = 0.5
+    scene.cold = True
+    scene.flicker = scene.noise
+    scene.now_s = 3 * HOUR_S
+    return scene
+
+
+@_family
 def few_channels(rng: Rng) -> Scene:
     """Plumes, on one or two channels."""
     return _plumes(Scene(rng, channels=(1, 2)), 4, (0.12, 1.5))

@@ -10,7 +10,7 @@ from elba.recordings.recording import AIR, EITHER, Recording
 from elba.simulation.air import Air, Exposure, gusts
 from elba.simulation.element import Element, Material, draw_traits
 from elba.simulation.gases import REDUCING
-from elba.simulation.signals import HOUR_S, Floats
+from elba.simulation.signals import HOUR_S, Floats, Lag
 from elba_core.channel import FRESH, MAX_OHMS, NOT_DUE, Channel
 
 GAS = "gas"
@@ -36,6 +36,7 @@ class Scene:
         self.now_s = 0.0  # where the next event goes; the recording ends here
         self.rate_hz = 2.0
         self.noise = self.draw((0.001, 0.006))
+        self.flicker = 0.0  # the most that a channel has of noise that lasts for seconds
         self.glitches_per_hour = 0.3
         self.adc_bits: int | None = None
         self.jitter = 0.0  # the sigma of ln(time step)
@@ -92,6 +93,8 @@ class Scene:
         traces = [element.advance(air, 0.0 if self.cold else -math.inf) for element in self.elements]
         ln_ohm, response = (np.column_stack(part) for part in zip(*traces, strict=True))
         ln_ohm += rng.normal(0, self.noise * rng.uniform(0.7, 1.3, count), (rows, count))
+        if self.flicker:
+            ln_ohm += np.column_stack([self._draw_flicker(rows) for _ in range(count)])
         glitches = rng.poisson(self.glitches_per_hour * self.now_s / HOUR_S)
         spikes = rng.uniform(0.08, 0.8, glitches) * rng.choice((-1, 1), glitches)
         ln_ohm[rng.integers(rows, size=glitches), rng.integers(count, size=glitches)] += spikes
@@ -118,6 +121,11 @@ class Scene:
     def _draw_element(self, material: Material, wander: float) -> Element:
         traits = draw_traits(self.rng, self.draw((5e3, 5e5)), material)
         return Element(traits, self.rng.uniform(220, 400), self.rng, wander * self.rng.uniform(0.4, 1.0))
+
+    def _draw_flicker(self, rows: int) -> Floats:
+        lag_s = self.draw((1, 10))
+        flicker = Lag(lag_s, lag_s, 0.0).follow(self.rng.normal(size=rows), np.full(rows, 1 / self.rate_hz))
+        return flicker * (self.flicker * self.draw((0.2, 1)) / float(flicker.std()))
 
     def _times(self) -> Floats:
         steps = self.rng.lognormal(-0.5 * self.jitter**2, self.jitter, int(self.now_s * self.rate_hz))

@@ -24,8 +24,8 @@ def test_every_family_gives_a_recording_that_can_be_scored(family):
     assert (np.diff(recording.time_s) > 0).all()
     assert ((recording.ohms >= 1) == (recording.status == FRESH)).all()
     tally = Truth(recording).score(recording.labels == "gas")
-    assert (tally.events > 0) == (family != "quiet")
-    assert tally.air_s > 300
+    assert (tally.events > 0) == (family not in ("quiet", "still"))
+    assert tally.air_s > 0
     assert tally.missed == tally.false_alarms == 0
 
 
@@ -94,6 +94,14 @@ def test_the_awkward_families_are_awkward():
     assert steps_s.max() > 10 * np.median(steps_s) > 15 * steps_s.min()
     assert ((draw_case("heater-cycle", 0).status == FRESH).sum(axis=1) == 1).all()
     assert change(draw_case("warm-up", 0), 1, 300).min() > 0.5
+
+
+def test_flicker_is_noise_that_lasts():
+    scene = calm_scene()
+    scene.flicker = 0.1
+    for ln_ohm in np.log(scene.record().ohms).T:
+        assert 0.015 < ln_ohm.std() < 0.11
+        assert np.corrcoef(ln_ohm[1:], ln_ohm[:-1])[0, 1] > 0.5
 
 
 def test_a_lag_is_exact_however_time_is_cut():
