@@ -37,6 +37,7 @@ class App:
         self.console = Console(config, self.instrument, self.port)
         self._period_ms: int = config["period_ms"]
         self._due = 0
+        self._chore_owed = False  # one after each sample, even on a board that never has time to spare
 
     def start(self) -> None:
         self._watchdog = machine.WDT(timeout=2 * self._period_ms + _WATCHDOG_SLACK_MS)
@@ -55,10 +56,10 @@ class App:
             return
         wait_ms = self.panel.poll(now)
         spare_ms = clock.ticks_diff(self._due, now)
-        if (spare_ms >= _CHORE_MS or 2 * spare_ms >= self._period_ms) and (
-            self.instrument.work() or self.console.work(now) or self.panel.work()
-        ):
-            return
+        if self._chore_owed or spare_ms >= _CHORE_MS or 2 * spare_ms >= self._period_ms:
+            self._chore_owed = False
+            if self.instrument.work() or self.panel.work() or self.console.work(now):
+                return
         clock.sleep_ms(min(wait_ms, self.sensors.wait_ms(now), self.port.wait_ms(now)))
 
     def _sample(self, now: int) -> None:
@@ -69,6 +70,7 @@ class App:
         if 5 * clock.ticks_diff(now, self._due) > self._period_ms:
             instrument.late += 1
         self._due = clock.ticks_add(self._due, self.sensors.elapsed_ms)
+        self._chore_owed = True
         instrument.follow_up()
         self.port.send_sample(instrument.sample)
 
@@ -102,6 +104,8 @@ def run(board_path: str) -> None:
         app.instrument.flush()
     except Exception as error:
         sys.print_exception(error)
+        app.instrument.note("crash", repr(error))
+        app.instrument.log.work()
     app.port.send(compose("halt", [("reason", reason)], text))
     if reason == "battery":
         app.panel.last_call()

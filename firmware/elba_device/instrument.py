@@ -214,6 +214,10 @@ class Instrument:
             raise Refused("there is an alarm. If this air is known to be clean, use zero --force")
         action = "force-zero" if force else "zero"
         self.applied(action)
+        if force:  # whoever vouches for the air has also seen the alarm
+            self.alarm.step(0, self.detector.state, self.detector.level)
+            self._note_changes()
+            self.alarm.acknowledge()
         self.note(action)
         self.memory.save_soon()
         self.alarm.reference = 0

@@ -102,7 +102,8 @@ def test_a_zero_is_refused_in_gas_and_a_long_hold_forces_it(ready):
     bench.press(20)  # leaned on in a bag
     assert {sample.state for sample in bench.run(5)} == {GAS}
     bench.press(7)
-    assert {sample.state for sample in bench.run(30)} == {AIR}
+    bench.run(1)
+    assert bench.shown(30) == {"air"}
     assert [what for what in whats(bench.log()) if "zero" in what] == ["zero", "force-zero"]
 
 

@@ -205,7 +205,7 @@ def test_ctrl_c_turns_everything_off_and_an_abandoned_board_restarts(new, board)
         bench.type(b"\x03")
     assert len(bench.run(55)) <= 1
     assert bench.call("rig.heaters_on") == []
-    assert not any(bench.get("hardware.levels").get(bench.config[part]["pin"]) for part in ("buzzer",))
+    assert not bench.get("hardware.levels")[bench.config["buzzer"]["pin"]]
     assert not (bench.config["display"] and bench.get("rig.display.on"))
     assert bench.run(15)
     assert bench.events("start")[-1].text == "watchdog"
@@ -227,6 +227,7 @@ def test_a_crash_turns_the_heaters_off_and_restarts_into_the_alarm(ready):
     bench.run(1)
     assert bench.lines[-1].fields == {"reason": "crash"}
     assert b"ZeroDivisionError" in bench.other
+    assert "ZeroDivisionError" in bench.events("crash")[0].text
     assert bench.call("rig.heaters_on") == []
     assert bench.shown(10) == {"gas"}
 

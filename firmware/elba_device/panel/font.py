@@ -22,7 +22,7 @@ _DOUBLED = b"\x00\x03\x0c\x0f\x30\x33\x3c\x3f\xc0\xc3\xcc\xcf\xf0\xf3\xfc\xff"  
 def draw(frame: bytearray, page: int, x: int, text: str, scale: int = 1) -> None:
     """Draws as much of `text` as fits. At a `scale` of 2, it also takes the page below."""
     at = page * WIDTH + x
-    for character in text[: (WIDTH - x + scale) // (PITCH * scale)].upper():
+    for character in text.upper()[: (WIDTH - x + scale) // (PITCH * scale)]:
         first = 5 * (_CHARACTERS.find(character) % len(_CHARACTERS))
         for offset in range(5):
             column = _COLUMNS[first + offset]
@@ -30,6 +30,7 @@ def draw(frame: bytearray, page: int, x: int, text: str, scale: int = 1) -> None
                 frame[at + offset] = column
             else:
                 left = at + 2 * offset
-                frame[left] = frame[left + 1] = _DOUBLED[column & 15]
-                frame[left + WIDTH] = frame[left + WIDTH + 1] = _DOUBLED[column >> 4]
+                tall = (_DOUBLED[column & 15] | _DOUBLED[column >> 4] << 8) << 1  # 14 rows, centred in 16
+                frame[left] = frame[left + 1] = tall & 0xFF
+                frame[left + WIDTH] = frame[left + WIDTH + 1] = tall >> 8
         at += PITCH * scale

@@ -83,7 +83,9 @@ class Screen:
         if instrument.message:
             return instrument.message
         notice = ""
-        if instrument.alarm.muted_ms:
+        if instrument.alarm.condition == LATCHED:
+            notice = "press to end"
+        elif instrument.alarm.muted_ms:
             notice = f"muted {instrument.alarm.muted_ms // 1000} s"
         elif instrument.bump:
             notice = f"bump {instrument.bump.left_ms // 1000} s"
@@ -93,7 +95,7 @@ class Screen:
         instrument = self._instrument
         detector = instrument.detector
         if instrument.alarm.condition == LATCHED:
-            return instrument.gas[:10] + " was: press" if instrument.gas else "latched: press button"
+            return instrument.gas or "latched"
         if detector.air_differs:
             return "air unlike last time"
         if instrument.gas:

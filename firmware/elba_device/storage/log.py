@@ -19,6 +19,8 @@ _OLD = "data/log.old"
 _VERSION = const(1)
 _RECORD = "<BBBIII12s70s"  # version, alarm condition, level, id, boot, uptime, what, text; then a CRC-16
 _SIZE = const(99)
+_ID_AT = const(3)
+_WHAT_AT = const(15)
 _TEXT = const(70)
 _NO_LEVEL = const(255)
 _PER_FILE = const(512)
@@ -102,27 +104,28 @@ class Log:
     def entries(self, first_id: int) -> "Iterator[tuple[list[tuple[str, object]], str] | None]":
         """Fields and text of each event from `first_id` on. None is a pause, between reads of the flash."""
         starts = {}  # a clock that was set late in a boot also dates what came before
-        for event in self._events():
-            if event is None:
-                yield None
-            elif event.what == "clock":
+        for event in self._events(lambda record: record[_WHAT_AT : _WHAT_AT + 6] == b"clock\0"):
+            if event:
                 starts[event.boot] = int(event.text) - event.up_s
-        for event in self._events():
-            if event is None:
-                yield None
-            elif event.id >= first_id:
-                first_id = event.id + 1
+            yield None
+        sent_id = 0
+        for event in self._events(lambda record: struct.unpack_from("<I", record, _ID_AT)[0] >= first_id):
+            if event and event.id > sent_id:  # one that was waiting may have been stored meanwhile
+                sent_id = event.id
                 yield event.fields(starts.get(event.boot)), event.text
+            else:
+                yield None
 
-    def _events(self) -> "Iterator[Event | None]":
+    def _events(self, wanted: "Callable[[bytes], bool]") -> "Iterator[Event | None]":
         for path in _OLD, _NEW:
             offset = 0
             while offset < files.size(path):
-                events = _read(path, offset)
-                offset += _PER_READ * _SIZE
-                yield from events
+                yield from [
+                    Event(record) for record in _read(path, offset) if wanted(record) and _whole(record)
+                ]
                 yield None
-        yield from [Event(record) for record in self._waiting]
+                offset += _PER_READ * _SIZE
+        yield from [Event(record) for record in self._waiting if wanted(record)]
 
 
 def _append(records: bytes) -> None:
@@ -135,25 +138,24 @@ def _append(records: bytes) -> None:
         file.write(bytes(-size % _SIZE) + records)  # padding puts a damaged file back in step
 
 
-def _read(path: str, offset: int) -> "list[Event]":
-    """The whole records among the next few."""
+def _read(path: str, offset: int) -> "list[bytes]":
+    """The next few records."""
     try:
         with open(path, "rb") as file:
             file.seek(offset)
             data = file.read(_PER_READ * _SIZE)
     except OSError:
         return []
-    records = [data[start : start + _SIZE] for start in range(0, len(data) - _SIZE + 1, _SIZE)]
-    return [
-        Event(record)
-        for record in records
-        if record[0] == _VERSION and crc16(record, 0, _SIZE - 2, CRC_START) == record[-2] | record[-1] << 8
-    ]
+    return [data[start : start + _SIZE] for start in range(0, len(data) - _SIZE + 1, _SIZE)]
+
+
+def _whole(record: bytes) -> bool:
+    return record[0] == _VERSION and crc16(record, 0, _SIZE - 2, CRC_START) == record[-2] | record[-1] << 8
 
 
 def _last_event(path: str) -> "Event | None":
     for first in range(files.size(path) // _SIZE - 1, -_PER_READ, -_PER_READ):
-        events = _read(path, max(0, first) * _SIZE)
-        if events:
-            return events[-1]
+        for record in reversed(_read(path, max(0, first) * _SIZE)):
+            if _whole(record):
+                return Event(record)
     return None

@@ -27,9 +27,9 @@ def _show_live() -> None:
     from rich.live import Live
 
     from elba.views.readout import Readout
-    from elba.virtual.tour import tour
+    from elba.virtual.tour import TITLE, tour
 
-    readout = Readout("Elba: the starter board, simulated")
+    readout = Readout(TITLE)
     with Live(readout, auto_refresh=False) as live:
         due_s = drawn_s = time.monotonic()
         board_s = 0.0

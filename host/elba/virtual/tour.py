@@ -13,6 +13,8 @@ from elba.virtual.flash import install
 from elba.virtual.room import Room
 from elba_core import lines
 
+TITLE = "Elba: the starter board, simulated"
+
 _SEED = 4
 _PATIENCE_S = 1200
 

@@ -1,4 +1,4 @@
-"""A board on unix MicroPython, with real littlefs on a simulated flash chip, which a test steps through a pipe.
+"""A board on unix MicroPython, with real littlefs on a fake flash chip, which a test steps through a pipe.
 
 It prints the console's output in hex. When its time is up it ends the line,
 and evaluates lines of Python until one calls run().
