@@ -10,14 +10,16 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
+    from machine import SoftI2C
+
     from elba_device.sensing.readings import Readings
 
 
 class Driver(Converter):
     """One reading comes in steps of 1 mV, under several of noise. The mean of 64 is eight times quieter."""
 
-    def __init__(self, spec: "dict[str, Any]", bus: object, readings: "Readings") -> None:
-        super().__init__(spec, readings)
+    def __init__(self, spec: "dict[str, Any]", bus: "SoftI2C", readings: "Readings") -> None:
+        super().__init__(spec, bus, readings)
         self._oversampling: int = spec["oversampling"]
         self._adcs = [ADC(Pin(each.pin), atten=ADC.ATTN_11DB) for each in self._inputs]
 

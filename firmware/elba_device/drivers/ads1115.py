@@ -35,8 +35,7 @@ class Driver(Converter):
     """
 
     def __init__(self, spec: "dict[str, Any]", bus: "SoftI2C", readings: "Readings") -> None:
-        super().__init__(spec, readings)
-        self._bus = bus
+        super().__init__(spec, bus, readings)
         self._conversion_ms: int = spec["conversion_ms"]
         self._config = bytearray((_REG_CONFIG, 0, spec["rate"] << 5 | _NO_COMPARATOR))
         self._reply = bytearray(2)

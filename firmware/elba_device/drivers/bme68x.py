@@ -48,9 +48,7 @@ _RANGE_K2 = (0, 0, 0, 0, 0.1, 0.7, 0, -0.8, -0.1, 0, 0, 0, 0, 0, 0, 0)
 
 class Driver(Part):
     def __init__(self, spec: "dict[str, Any]", bus: "SoftI2C", readings: "Readings") -> None:
-        super().__init__(spec)
-        self._bus = bus
-        self._readings = readings
+        super().__init__(spec, bus, readings)
         self._channels: list[int] = spec["channels"]
         self._profile: list[list[int]] = spec["profile"]  # degrees C, milliseconds
 

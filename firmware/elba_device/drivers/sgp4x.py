@@ -8,6 +8,7 @@ import time
 
 from elba_core.channel import RAILED
 from elba_core.compat import TYPE_CHECKING, const
+from elba_device import clock
 from elba_device.drivers.sensirion import word
 from elba_device.sensing.schedule import ROUND_DONE, BadReply, Part
 
@@ -38,9 +39,7 @@ _COLD_AFTER = const(2)  # rounds lost; a single one is noise on the bus, not a c
 
 class Driver(Part):
     def __init__(self, spec: "dict[str, Any]", bus: "SoftI2C", readings: "Readings") -> None:
-        super().__init__(spec)
-        self._bus = bus
-        self._readings = readings
+        super().__init__(spec, bus, readings)
         self._channels: list[int] = spec["channels"]
         self._has_nox = len(self._channels) == 2
         self._lost = _COLD_AFTER
@@ -72,8 +71,8 @@ class Driver(Part):
         verdict = word(reply, 0)
         if verdict & _SGP41_FAILED if self._has_nox else verdict != _SGP40_PASSED:
             raise BadReply("failed its self-test")
-        began_ms = time.ticks_ms()
-        while time.ticks_diff(time.ticks_ms(), began_ms) < _SETTLE_MS:
+        began_ms = clock.ticks_ms()
+        while clock.ticks_diff(clock.ticks_ms(), began_ms) < _SETTLE_MS:
             self._bus.writeto(self._address, _CONDITION if self._has_nox else _MEASURE_VOC)
             yield _MEASURE_MS
             self._bus.readfrom_into(self._address, reply)

@@ -6,22 +6,12 @@ from elba_device.sensing.schedule import ROUND_DONE, Part
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from typing import Any
-
-    from machine import SoftI2C
-
-    from elba_device.sensing.readings import Readings
 
 _MEASURE = b"\xfd"  # at the highest repeatability
 _MEASURE_MS = const(10)
 
 
 class Driver(Part):
-    def __init__(self, spec: "dict[str, Any]", bus: "SoftI2C", readings: "Readings") -> None:
-        super().__init__(spec)
-        self._bus = bus
-        self._readings = readings
-
     def run(self) -> "Iterator[int]":
         reply = bytearray(6)
         while True:

@@ -1,17 +1,18 @@
 """What hangs on a converter's inputs: sensing elements, the sensors' supply and the battery."""
 
 from elba_core.channel import FRESH, INVALID, NOT_DUE, OPEN, SILENT
-from elba_core.compat import TYPE_CHECKING, const
+from elba_core.compat import TYPE_CHECKING
 from elba_device.sensing.ohms import ONE_Q16, Circuit, scale
 from elba_device.sensing.schedule import Part
 
 if TYPE_CHECKING:
     from typing import Any
 
+    from machine import SoftI2C
+
     from elba_device.sensing.heater import Heater
     from elba_device.sensing.readings import Readings
 
-_ABSENT_UV = const(1_000_000)  # a rail this low is a loose wire, or a battery that is not fitted
 _HEATER_IN_DOUBT = (OPEN, SILENT, INVALID)
 
 
@@ -92,6 +93,7 @@ class Rail(Input):
         super().__init__(spec, readings)
         self._ratio_q16: int = spec["ratio_q16"]
         self._nominal_uv: int = spec["supply_uv"]
+        self._absent_uv: int = spec["absent_uv"]  # below this, a wire is loose or the rail is not fitted
 
     def _rail_uv(self, pin_uv: int) -> int:
         return scale(max(pin_uv, 0), ONE_Q16, self._ratio_q16)
@@ -105,7 +107,7 @@ class Supply(Rail):
         if abs(supply_uv - self._nominal_uv) <= self._nominal_uv // 5:
             readings.supply_uv = supply_uv
             readings.supply_problem = ""
-        elif supply_uv < _ABSENT_UV:
+        elif supply_uv < self._absent_uv:
             # If the supply is really off, the sensors read as unplugged. If not, the last value serves.
             readings.supply_problem = "off, or its input is unplugged"
         else:
@@ -116,7 +118,7 @@ class Supply(Rail):
 class Battery(Rail):
     def take(self, pin_uv: int) -> None:
         battery_uv = self._rail_uv(pin_uv)
-        self._readings.battery_mv = 0 if battery_uv < _ABSENT_UV else battery_uv // 1000
+        self._readings.battery_mv = 0 if battery_uv < self._absent_uv else battery_uv // 1000
 
     def fail(self, status: int) -> None:
         self._readings.battery_mv = 0
@@ -125,8 +127,8 @@ class Battery(Rail):
 class Converter(Part):
     """A driver that measures voltages."""
 
-    def __init__(self, spec: "dict[str, Any]", readings: "Readings") -> None:
-        super().__init__(spec)
+    def __init__(self, spec: "dict[str, Any]", bus: "SoftI2C", readings: "Readings") -> None:
+        super().__init__(spec, bus, readings)
         kinds = {"element": Element, "supply": Supply, "battery": Battery}
         self._inputs: list[Input] = [kinds[each["kind"]](each, readings) for each in spec["inputs"]]
 

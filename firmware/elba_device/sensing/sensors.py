@@ -1,11 +1,10 @@
 """A board's sensors as one object, which gives the detector one sample a period."""
 
-import time
-
 from machine import Pin, SoftI2C
 
 from elba_core.channel import OPEN, STATUS_NAMES, Channel
 from elba_core.compat import TYPE_CHECKING, const
+from elba_device import clock
 from elba_device.sensing.readings import Readings
 
 if TYPE_CHECKING:
@@ -55,7 +54,7 @@ class Sensors(Readings):
             self._switch.value(1)
         for part in self._parts:
             part.start(now_ms, self.period_ms)
-        self._sample_ms = time.ticks_add(now_ms, self.period_ms)
+        self._sample_ms = clock.ticks_add(now_ms, self.period_ms)
 
     def poll(self, now_ms: int) -> bool:
         """Does what is due, without sleeping. True if a sample is ready; it holds until the next poll."""
@@ -63,13 +62,13 @@ class Sensors(Readings):
             self._delivered = False
             self.expire()
         for part in self._parts:
-            if time.ticks_diff(now_ms, part.due_ms) >= 0:
+            if clock.ticks_diff(now_ms, part.due_ms) >= 0:
                 part.resume()
-        late_ms = time.ticks_diff(now_ms, self._sample_ms)
+        late_ms = clock.ticks_diff(now_ms, self._sample_ms)
         if late_ms < 0:
             return False
         self.elapsed_ms = (late_ms // self.period_ms + 1) * self.period_ms
-        self._sample_ms = time.ticks_add(self._sample_ms, self.elapsed_ms)
+        self._sample_ms = clock.ticks_add(self._sample_ms, self.elapsed_ms)
         if not self.tested:
             self._untested_ms -= self.period_ms
             self.tested = self._untested_ms <= 0
@@ -78,10 +77,12 @@ class Sensors(Readings):
 
     def wait_ms(self, now_ms: int) -> int:
         """How long nothing is due."""
-        wait_ms = time.ticks_diff(self._sample_ms, now_ms)
+        wait_ms = clock.ticks_diff(self._sample_ms, now_ms)
         for part in self._parts:
-            wait_ms = min(wait_ms, time.ticks_diff(part.due_ms, now_ms))
-        return max(wait_ms, 0)
+            part_ms = clock.ticks_diff(part.due_ms, now_ms)
+            if part_ms < wait_ms:  # a call to min() costs several times as much
+                wait_ms = part_ms
+        return wait_ms if wait_ms > 0 else 0
 
     def self_test(self) -> "list[tuple[str, str]]":
         """Each channel and helper input, with what sampling has found wrong with it, or ""."""

@@ -76,7 +76,7 @@ class Plan:
     def _add_supply(self) -> int | None:
         supply = self._file.supply
         if supply.input:
-            self._add_rail("supply", supply.input, supply.volts, supply.divider_ohm)
+            self._add_rail("supply", supply.input, supply.volts, supply.divider_ohm, 0.3 * supply.volts)
         elif supply.divider_ohm:
             raise Mistake(("supply", "divider_ohm"), "'input' is missing: where this divider is measured")
         if supply.switch_pin is None:
@@ -90,15 +90,22 @@ class Plan:
             return None
         if not battery.empty_volts < battery.low_volts < battery.full_volts:
             raise Mistake(("battery", "low_volts"), "low_volts should lie between empty_volts and full_volts")
-        self._add_rail("battery", battery.input, battery.full_volts, battery.divider_ohm)
+        # Far below empty, no cell could be running the board: the pin is floating, and must not shut it down.
+        absent_volts = 0.85 * battery.empty_volts
+        self._add_rail("battery", battery.input, battery.full_volts, battery.divider_ohm, absent_volts)
         return {"low_mv": round(1000 * battery.low_volts), "empty_mv": round(1000 * battery.empty_volts)}
 
     def _add_rail(
-        self, kind: str, where: Input, volts: float, divider_ohm: tuple[float, float] | None
+        self,
+        kind: str,
+        where: Input,
+        volts: float,
+        divider_ohm: tuple[float, float] | None,
+        absent_volts: float,
     ) -> None:
         self.wiring.analog(where, f"the {kind}'s voltage", (kind, "input"))
         spec = analog.rail_input(kind, self.wiring.chip, where, volts, divider_ohm)
-        self._inputs.setdefault(where.address, []).append(spec)
+        self._inputs.setdefault(where.address, []).append(spec | {"absent_uv": round(1e6 * absent_volts)})
 
     def _add_analog_sensor(self, sensor: Sensor, table: Place) -> None:
         file = self._file

@@ -93,7 +93,7 @@ def _wording(error: ErrorDetails) -> str:
         case "model_type":
             return f"'{key}' should be a table of keys and values"
         case "literal_error" if key == "version":
-            return "this release reads board files of version 1"
+            return "this release reads board files that say version = 1"
         case "float_type" | "int_type" | "bool_type" if isinstance(error["input"], str):
             kind = "true or false" if error["type"] == "bool_type" else "a plain number"
             return f"'{key}' should be {kind}, without quotes"

@@ -1,7 +1,5 @@
 """Hands out a board's pins, inputs and bus addresses, each once, and only for what it can do."""
 
-from collections.abc import Collection, Iterable
-
 from elba.boards.catalogue import CHIPS, BusPart
 from elba.boards.schema import BoardFile, Input, Mistake, Place
 
@@ -65,7 +63,9 @@ class Wiring:
         if address is None:
             address = part.addresses[0]
         elif address not in part.addresses:
-            raise Mistake(place, f"{use} answers at {_either(map(hex, part.addresses))}, not at {address:#x}")
+            raise Mistake(
+                place, f"{use} answers at {' or '.join(map(hex, part.addresses))}, not at {address:#x}"
+            )
         self._address(address, use, place)
         return address
 
@@ -78,15 +78,12 @@ class Wiring:
 
     def _pin(self, pin: int, use: str, place: Place) -> None:
         chip = self.chip
-        refusals: list[tuple[Collection[int], str]] = [
-            (chip.flash, "is wired to the flash or PSRAM"),
-            (chip.console, "carries the console"),
-        ]
         if pin not in chip.pins:
             raise Mistake(place, f"the {chip.title} has no GPIO{pin}")
-        for pins, cause in refusals:
-            if pin in pins:
-                raise Mistake(place, f"GPIO{pin} {cause} on the {chip.title}")
+        if pin in chip.flash:
+            raise Mistake(place, f"GPIO{pin} is taken by the flash or PSRAM on many {chip.title} modules")
+        if pin in chip.console:
+            raise Mistake(place, f"GPIO{pin} carries the console on the {chip.title}")
         self._claim(f"GPIO{pin}", use, place)
 
     def _claim(self, where: str, use: str, place: Place) -> None:
@@ -98,7 +95,3 @@ class Wiring:
 
 def _address_name(address: int) -> str:
     return f"I2C {address:#x}"
-
-
-def _either(choices: Iterable[str]) -> str:
-    return " or ".join(choices)

@@ -72,7 +72,7 @@ def test_a_sensor_that_the_catalogue_lacks_describes_itself():
 
 
 def test_a_heater_with_only_a_pin_gets_its_rated_power():
-    source = boards.load("array16").source.replace(", mw = 76, series_ohm = 68", "")
+    source = boards.load("array16").source.replace(", mw = 76, series_ohm = 75", "")
     inputs = [
         each for part in boards.Board("mine", source).config["parts"] for each in part.get("inputs", ())
     ]

@@ -68,9 +68,9 @@ class Bme68x(Chip):
             register, value = data[at], data[at + 1]
             if register == 0xE0 and value == 0xB6:
                 self.power_on()
-            elif 0x50 <= register <= 0x75:
+            elif 0x50 <= register <= 0x75 and self._done_ms is None:  # a measurement locks them
                 self._memory[register] = value
-                if register == 0x74 and value & 3 == 1 and self._done_ms is None:
+                if register == 0x74 and value & 3 == 1:
                     self._begin()
 
     def read(self, count: int) -> bytes:

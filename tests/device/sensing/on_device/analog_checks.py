@@ -126,9 +126,9 @@ def check_a_data_line_stuck_low_is_not_a_reading():
 def check_battery():
     desk = Desk("starter").warm()
     close(desk.sensors.battery_mv, 3900, 0.003)
-    desk.rig.battery_mv = 0  # on USB; the ESP32 reads a grounded pin as 142 mV
-    desk.run(6)
-    equal(desk.sensors.battery_mv, 0)
+    for desk.rig.battery_mv in (0, 2000):  # on USB, with the pin grounded, and with it floating
+        desk.run(6)
+        equal(desk.sensors.battery_mv, 0)
 
 
 def check_mq7_cycle_beside_a_fast_sensor():
@@ -169,8 +169,8 @@ def check_each_step_of_a_modulated_heater_is_a_channel():
 
 def check_pwm_holds_the_power_as_the_supply_moves():
     desk = Desk("array16").warm()
-    for volts in (4.7, 5.3):
+    for volts in (4.85, 5.3):
         desk.rig.supply_volts = volts
         desk.run(1)
-        full_mw = 1000 * (volts / (75 + 68)) ** 2 * 75
+        full_mw = 1000 * (volts / (75 + 75)) ** 2 * 75
         close(desk.hardware.levels[17] * full_mw, 76, 0.01)
