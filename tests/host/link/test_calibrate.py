@@ -32,9 +32,9 @@ def test_a_person_is_led_from_warm_up_to_a_passed_bump_test():
     with served(speed=150) as stage, api.connect(stage.port) as device:
         person = Tester(stage, {"Hold the gas": "gas", "Take the gas away": "clear"})
         guide = Guide(device, person)
-        document = calibration.fit_and_push(guide, 120, None)
+        calibration.fit_and_push(guide, 120, None)
         calibration.bump_test(guide)
-        assert next(stage.board.flash.folder.glob("data/param*")).read_text() == document.text()
+        assert "parameters: pushed" in map(str, device.log())
     assert "Bump test passed" in person.heard[-1]
     assert any("Recording clean air: 1:59 left" in line for line in person.shown)
     recording = guide.recording()

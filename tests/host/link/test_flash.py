@@ -185,7 +185,7 @@ def test_which_micropythons_must_be_replaced(version, mpy, cause):
 
 
 class Chip:
-    """A bootloader in front of a board. A socket has no reset lines, so esptool's greeting stands for them."""
+    """A bootloader in front of a board. A socket has no reset lines: esptool's greeting does that."""
 
     def __init__(self, stage, rom, blank):
         self.stage, self.rom, self.blank = stage, rom, blank
