@@ -4,8 +4,6 @@ Their ticks follow the logarithm of a resistance that the chip does not tell. We
 16 * 2 ** (ticks / 2048) ohms, which puts the whole working range between 1 and 10**9.
 """
 
-import time
-
 from elba_core.channel import RAILED
 from elba_core.compat import TYPE_CHECKING, const
 from elba_device import clock
@@ -89,5 +87,5 @@ class Driver(Part):
                 self._bus.writeto(self._address, _HEATER_OFF)
                 return
             except OSError:
-                time.sleep_ms(_MEASURE_MS)
+                clock.sleep_ms(_MEASURE_MS)
         self._bus.writeto(self._address, _HEATER_OFF)
