@@ -39,4 +39,4 @@ def actions_of(steps: Sequence[Step]) -> list[Action]:
 
 
 def steps_of(recording: Recording) -> list[Step]:
-    return [Step(*row) for row in Replay(recording.channels)._inputs(recording)]
+    return [Step(*row) for row in Replay(recording.channels).inputs(recording)]

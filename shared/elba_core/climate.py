@@ -5,139 +5,126 @@ Each channel learns its own multiple of either.
 """
 
 from elba_core.compat import const, micropython, ptr32, words
-from elba_core.fixed import clamp
 
-_NO_CLIMATE = const(-32768)  # as in states.py
-TYPICAL_Q8 = const(256)
+# As in signals.py
+_COUNT = const(0)
+_BLUR_Q12 = const(2)
+_DOUBT_Q12 = const(3)
+_CREEP_Q24 = const(4)
+_RECOVERING = const(5)
+_LN_Q12 = const(3 * 16)
+_INPUT_Q12 = const(4 * 16)
+
 MAX_SLOPE_Q8 = const(768)
-
-_ZERO = const(1 << 14)
-_OFFSET_ZERO_Q20 = const(8 << 20)
+_TYPICAL_Q8 = const(256)
+_OFFSET_Q20 = const(8 << 20)  # keeps the input positive
 _DRIFT_Q12 = const(12)  # errors from changes slower than this are part of the wander
-_MOVING_Q12 = const(120)  # a climate step worth learning from: 4 %RH or 2 degrees
+_MOVING_Q12 = const(120)  # a step worth learning from: 4 %RH or 2 degrees
 
-# One row for humidity, then one for temperature.
-_FELT_Q24 = const(0)  # as the sensors feel it, some seconds late
-_RECENT_Q24 = const(1)  # as the fast reference remembers it
-_PAST_Q24 = const(2)  # over the last minutes
-_MEASURED_Q12 = const(3)
-_CHANGE_Q12 = const(4)  # of what is felt, in this step
-_ROW = const(5)
+# The table has one part for humidity, then one for temperature ...
+_MEASURED_Q12 = const(0)
+_FELT_Q24 = const(1)  # as the sensors feel it, some seconds late
+_RECENT_Q24 = const(2)  # as the fast reference remembers it
+_PAST_Q24 = const(3)  # over the last minutes
+_PART = const(4)
+
+# ... and then one row for each channel.
+ROWS = const(2 * _PART)
+PER_RH_Q8 = const(0)
+PER_TEMP_Q8 = const(1)
+ADDED_Q20 = const(2)  # to ln R, to make the input
+_PAST_LN_Q24 = const(3)
+ROW = const(4)
 
 
 @micropython.viper
-def _feel(rows: ptr32, rh_centi_pct: int, temp_centi_c: int, elapsed_ms: int) -> int:
+def compensate(table: ptr32, signals: ptr32, temp_centi_c: int, rh_centi_pct: int, elapsed_ms: int) -> int:
+    """Fills INPUT_Q12 and BLUR_Q12. A climate that no air has, NO_CLIMATE included, leaves the last one standing."""
     if rh_centi_pct >= 0 and rh_centi_pct <= 11000:
-        rows[_MEASURED_Q12] = 1 + ((rh_centi_pct * 1258) >> 12)
+        table[_MEASURED_Q12] = 1 + ((rh_centi_pct * 1258) >> 12)
     if temp_centi_c >= -5000 and temp_centi_c <= 12500:
-        rows[_ROW + _MEASURED_Q12] = 1 + (((temp_centi_c + 5000) * 2517) >> 12)
-    felt_gain = elapsed_ms >> 1 if elapsed_ms < 8192 else 4096  # 8 s
-    recent_gain = elapsed_ms >> 3 if elapsed_ms < 8192 else 1024  # 33 s
-    blur_q12 = 0
-    for at in range(0, 2 * _ROW, _ROW):
-        measured = rows[at + _MEASURED_Q12]
-        if rows[at + _FELT_Q24] == 0:
-            rows[at + _FELT_Q24] = measured << 12
-            rows[at + _RECENT_Q24] = measured << 12
-            rows[at + _PAST_Q24] = measured << 12
-        before = rows[at + _FELT_Q24] >> 12
-        rows[at + _FELT_Q24] += (measured - before) * felt_gain
-        felt = rows[at + _FELT_Q24] >> 12
-        rows[at + _CHANGE_Q12] = _ZERO + felt - before
-        recent = rows[at + _RECENT_Q24] >> 12
-        rows[at + _RECENT_Q24] += (felt - recent) * recent_gain
-        ahead = measured - recent if measured > recent else recent - measured
+        table[_PART + _MEASURED_Q12] = 1 + (((temp_centi_c + 5000) * 2517) >> 12)
+    ms = elapsed_ms if elapsed_ms < 8192 else 8192
+    blur = wetter = warmer = 0
+    for at in range(0, ROWS, _PART):
+        measured = table[at + _MEASURED_Q12]
+        felt = table[at + _FELT_Q24]
+        if felt == 0:
+            felt = measured << 12
+            table[at + _RECENT_Q24] = felt
+            table[at + _PAST_Q24] = felt
+        before = felt >> 12
+        felt += (measured - before) * (ms >> 1)  # 8 s
+        table[at + _FELT_Q24] = felt
+        felt >>= 12
+        wetter = warmer  # the first part's change moves along when the second's comes
+        warmer = felt - before
+        recent = table[at + _RECENT_Q24] >> 12
+        table[at + _RECENT_Q24] += (felt - recent) * (ms >> 3)  # 33 s
+        ahead = (measured - recent if measured > recent else recent - measured) - 8  # less its own noise
         behind = felt - recent if felt > recent else recent - felt
-        ahead -= 8  # the climate sensor's own noise
-        blur_q12 += ahead if ahead > behind else behind
-    return blur_q12
+        blur += ahead if ahead > behind else behind
+    signals[_BLUR_Q12] = blur
 
-
-@micropython.viper
-def _compensate(
-    signal_q12: ptr32, offset_q20: ptr32, ln_q12: ptr32, slopes_q8: ptr32, rows: ptr32, count: int
-) -> int:
-    wetter = rows[_CHANGE_Q12] - _ZERO
-    warmer = rows[_ROW + _CHANGE_Q12] - _ZERO
-    for i in range(count):
-        # Adding up changes lets a slope be relearned without a jump in the signal.
-        offset = offset_q20[i] + wetter * slopes_q8[i] + warmer * slopes_q8[count + i]
-        if offset > 256 and offset < 2 * _OFFSET_ZERO_Q20:
-            offset_q20[i] = offset
-        signal_q12[i] = ln_q12[i] + (offset_q20[i] >> 8) if ln_q12[i] else 0
+    at = ROWS
+    for i in range(signals[_COUNT]):
+        # Adding up changes lets a slope be relearned without a jump in the input.
+        added = table[at + ADDED_Q20] + wetter * table[at + PER_RH_Q8] + warmer * table[at + PER_TEMP_Q8]
+        if added < 0 or added > 2 * _OFFSET_Q20:
+            added = table[at + ADDED_Q20]
+        table[at + ADDED_Q20] = added
+        ln = signals[_LN_Q12 + i]
+        signals[_INPUT_Q12 + i] = ln + (added >> 8) if ln else 0
+        at += ROW
     return 0
 
 
 @micropython.viper
-def _learn(
-    slopes_q8: ptr32,
-    past_q24: ptr32,
-    ln_q12: ptr32,
-    count: int,
-    gain: int,
-    wetter: int,
-    warmer: int,
-    rate_q12: int,
-) -> int:
-    """Normalised least mean squares, on how far ln R and the climate have moved in the last minutes."""
-    for i in range(count):
-        expected_fall = (wetter * slopes_q8[i] + warmer * slopes_q8[count + i]) >> 8
-        error = ln_q12[i] - (past_q24[i] >> 12) + expected_fall
-        if rate_q12 < 0 or error < -1024 or error > 1024:
+def learn(table: ptr32, signals: ptr32, elapsed_ms: int, is_air: int) -> int:
+    """Fills DOUBT_Q12 and CREEP_Q24, and learns the slopes from how ln R and the climate have moved lately."""
+    gain = elapsed_ms >> 5 if elapsed_ms < 1 << 16 else 2048  # 131 s
+    wetter = (table[_FELT_Q24] >> 12) - (table[_PAST_Q24] >> 12)
+    warmer = (table[_PART + _FELT_Q24] >> 12) - (table[_PART + _PAST_Q24] >> 12)
+    table[_PAST_Q24] += wetter * gain
+    table[_PART + _PAST_Q24] += warmer * gain
+    moved = (wetter if wetter > 0 else 0 - wetter) + (warmer if warmer > 0 else 0 - warmer)
+    doubt = ((moved - _DRIFT_Q12) * 7) >> 3 if moved > _DRIFT_Q12 else 0
+    signals[_DOUBT_Q12] = doubt
+    signals[_CREEP_Q24] = ((elapsed_ms * 21) >> 6) + doubt * gain  # air wanders by up to 0.07 an hour
+
+    # Normalised least mean squares; a power of two stands in for the squared size of the move.
+    shift = 1
+    while (wetter * wetter + warmer * warmer + 40_000) >> (shift + 12):
+        shift += 1
+    at = ROWS
+    for i in range(signals[_COUNT]):
+        ln = signals[_LN_Q12 + i]
+        expected = ln + ((wetter * table[at + PER_RH_Q8] + warmer * table[at + PER_TEMP_Q8]) >> 8)
+        error = expected - (table[at + _PAST_LN_Q24] >> 12)
+        if is_air == 0 or signals[_RECOVERING] != 0 or ln == 0 or error < -1024 or error > 1024:
             # Gas, a fault or a cold sensor has moved it. Start afresh, as if the slopes were right.
-            past = ln_q12[i] + expected_fall
-            past_q24[i] = past << 12 if past > 0 else 0
-            error = 0
-        past_q24[i] += (ln_q12[i] - (past_q24[i] >> 12)) * gain
-        if rate_q12 > 0 and ln_q12[i] != 0:
-            error = (error * rate_q12) >> 8
+            table[at + _PAST_LN_Q24] = expected << 12 if expected > 0 else 0
+        elif moved > _MOVING_Q12:
+            error = (error * (gain if gain < 256 else 256)) >> 4
             for which in range(2):
-                at = which * count + i
-                slope = slopes_q8[at] - ((error * (warmer if which else wetter) + 2048) >> 12)
+                slope = table[at + which] - (
+                    (((error * (warmer if which else wetter)) >> (shift + 9)) + 1) >> 1
+                )
                 if slope >= 0 and slope <= MAX_SLOPE_Q8:
-                    slopes_q8[at] = slope
+                    table[at + which] = slope
+        table[at + _PAST_LN_Q24] += (ln - (table[at + _PAST_LN_Q24] >> 12)) * gain
+        at += ROW
     return 0
 
 
-class Climate:
-    STATE = ("rows", "signal_q12", "offset_q20", "slopes_q8", "past_q24", "doubt_q12")
+def new_table(count: int) -> ptr32:
+    table = words(ROWS + count * ROW)
+    for at in range(ROWS, len(table), ROW):
+        table[at + PER_RH_Q8] = table[at + PER_TEMP_Q8] = _TYPICAL_Q8
+        table[at + ADDED_Q20] = _OFFSET_Q20
+    return table
 
-    def __init__(self, count: int) -> None:
-        self.count = count
-        self.rows = words(2 * _ROW)
-        self.signal_q12 = words(count)  # ln R plus the offset; 0 while a channel is out
-        self.offset_q20 = words(count)
-        self.slopes_q8 = words(2 * count)  # for humidity, then for temperature
-        self.past_q24 = words(count)
-        self.doubt_q12 = 0  # how much of the last minutes' change of signal may be climate
-        for i in range(count):
-            self.offset_q20[i] = _OFFSET_ZERO_Q20
-            self.slopes_q8[i] = self.slopes_q8[count + i] = TYPICAL_Q8
 
-    def compensate(self, ln_q12: ptr32, temp_centi_c: int, rh_centi_pct: int, elapsed_ms: int) -> int:
-        """Fills `signal_q12`. Returns how much of the last half minute's change may be climate, Q12."""
-        blur_q12 = _feel(self.rows, rh_centi_pct, temp_centi_c, elapsed_ms)
-        _compensate(self.signal_q12, self.offset_q20, ln_q12, self.slopes_q8, self.rows, self.count)
-        return blur_q12
-
-    def tick(self, ln_q12: ptr32, elapsed_ms: int, calm: bool) -> int:
-        """Learns the slopes if the air is `calm`. Returns the doubt that has become permanent, Q24."""
-        gain = min(elapsed_ms >> 5, 2048)  # 131 s
-        wetter = self._catch_up(0, gain)
-        warmer = self._catch_up(_ROW, gain)
-        moved = abs(wetter) + abs(warmer)
-        rate_q12 = 0 if calm else -1
-        if calm and moved > _MOVING_Q12:
-            rate_q12 = (min(3 * gain, 1024) << 16) // (wetter * wetter + warmer * warmer + 40_000)
-        _learn(self.slopes_q8, self.past_q24, ln_q12, self.count, gain, wetter, warmer, rate_q12)
-        self.doubt_q12 = (max(moved - _DRIFT_Q12, 0) * 7) >> 3
-        return self.doubt_q12 * gain
-
-    def _catch_up(self, at: int, gain: int) -> int:
-        moved = (self.rows[at + _FELT_Q24] >> 12) - (self.rows[at + _PAST_Q24] >> 12)
-        self.rows[at + _PAST_Q24] += moved * gain
-        return clamp(moved, -4096, 4096)
-
-    def offset_q12(self, channel: int) -> int:
-        """What to take from a level of the signal to have ln R in the present climate."""
-        return self.offset_q20[channel] >> 8
+def added_q12(table: ptr32, channel: int) -> int:
+    """What to take from a level of the input to have ln R in the present climate."""
+    return table[ROWS + channel * ROW + ADDED_Q20] >> 8

@@ -1,83 +1,85 @@
 """The four models, their vote and the guarded veto (Fan et al. 2022, section 2.2.4)."""
 
-from elba_core.bouts import Bouts
+from elba_core import bouts, gaussian, mahalanobis
 from elba_core.compat import const, ptr32, words
-from elba_core.fixed import isqrt
-from elba_core.gaussian import squared_distance_q16
-from elba_core.mahalanobis import Mahalanobis
+from elba_core.fixed import root
 from elba_core.neighbours import FEWEST, Neighbours
 
-_THRESHOLD_Q8 = const(256)  # as in states.py
+# As in states.py
+_GAUSSIAN = const(0)
+_MAHALANOBIS = const(1)
+_BOUTS = const(2)
+_NEIGHBOURS = const(3)
+_THRESHOLD_Q8 = const(256)
 _NO_SCORE = const(0xFFFF)
 
 VETO = const(16)  # among `members`, after the four models' bits
-_NEIGHBOURS = const(8)
 _TWO_OR_MORE = const(0xFEE8)  # bit n is set if n has two bits or more: a 2-2 tie is gas
 
 _CLEAR_AIR_Q8 = const(150)  # below this, no gas is near enough to be worth the search
 WEAK_Q8 = const(384)  # from here on, the veto has no say
 _POINTS_PER_ALARM = const(8)  # so that hours of one gas do not push the others out
-_POINT_EVERY_MS = const(2000)
 
 
 class Ensemble:
-    STATE = ("to_remember", "next_point_ms", "members", "votes", "scores")
+    STATE = "precision_q8 agreement_q16 column fitted bouts to_remember scores"
 
     def __init__(self, count: int) -> None:
-        self.count = count
-        self.mahalanobis = Mahalanobis(count)
-        self.bouts = Bouts(count)
+        self.precision_q8 = mahalanobis.new_matrix(count, 256)
+        self.agreement_q16 = mahalanobis.new_matrix(count, 0)
+        self.column = 0
+        self.fitted = 0  # the host's precision is better than the device's, and is kept
+        self.bouts = bouts.new_table(count)
         self.neighbours = Neighbours(count)
         # Noise in more channels reaches further, about as the far quantiles of the chi distribution do.
         self.per_threshold_q8 = 256 * 32 // (31 + count)
         self.members = 15 | VETO
-        self.scores = words(4)
-        self.votes = 0
         self.to_remember = 0
-        self.next_point_ms = 0
+        self.scores = words(4)
 
-    def is_gas(self, z_q8: ptr32, shift: int, size_q6: ptr32, elapsed_ms: int) -> int:
-        """Scores one step's evidence, which is `z_q8` shifted up by `shift` bits."""
-        per_threshold = self.per_threshold_q8
-        length = isqrt(squared_distance_q16(z_q8, self.count))
-        gaussian = ((length * per_threshold) >> 8) << shift
-        mahalanobis = ((isqrt(self.mahalanobis.squared_distance_q16(z_q8)) * per_threshold) >> 8) << shift
-        if shift:
-            gaussian = min(gaussian, _NO_SCORE - 1)
-            mahalanobis = min(mahalanobis, _NO_SCORE - 1)
-        bouts = self.bouts.score_q8(size_q6, gaussian, mahalanobis, elapsed_ms)
+    def vote(self, signals: ptr32, shift: int, elapsed_ms: int) -> int:
+        """Scores one step's evidence, which is shifted down by `shift` bits. Returns a bit for each model."""
         scores = self.scores
-        scores[0] = gaussian
-        scores[1] = mahalanobis
-        scores[2] = bouts
-        scores[3] = _NO_SCORE
-        if gaussian < _CLEAR_AIR_Q8 and mahalanobis < _THRESHOLD_Q8:
-            self.votes = 4 if bouts >= _THRESHOLD_Q8 else 0
-            return 0
-
-        votes = (
-            (gaussian >= _THRESHOLD_Q8) | (mahalanobis >= _THRESHOLD_Q8) << 1 | (bouts >= _THRESHOLD_Q8) << 2
+        square = gaussian.squared_distance_q16(signals)
+        scores[_GAUSSIAN] = apart = root(square, self.per_threshold_q8, shift)
+        scores[_MAHALANOBIS] = together = root(
+            mahalanobis.squared_distance_q16(self.precision_q8, signals), self.per_threshold_q8, shift
         )
-        vetoed = False
-        neighbours = self.neighbours
-        neighbours.place(z_q8, length)
-        if neighbours.stored >= FEWEST:
-            scores[3] = neighbours.score_q8()
-            if scores[3] >= _THRESHOLD_Q8:
-                votes |= _NEIGHBOURS
-            elif self.members & VETO and self.members & _NEIGHBOURS:
-                vetoed = gaussian < WEAK_Q8
-        self.votes = votes
-        return 0 if vetoed else _TWO_OR_MORE >> (votes & self.members) & 1
+        scores[_BOUTS] = bout = bouts.score_q8(self.bouts, signals, apart, together, elapsed_ms)
+        votes = 1 << _BOUTS if bout >= _THRESHOLD_Q8 else 0
+        if apart < _CLEAR_AIR_Q8 and together < _THRESHOLD_Q8:
+            scores[_NEIGHBOURS] = _NO_SCORE
+            return votes
+
+        if apart >= _THRESHOLD_Q8:
+            votes |= 1 << _GAUSSIAN
+        if together >= _THRESHOLD_Q8:
+            votes |= 1 << _MAHALANOBIS
+        known = _NO_SCORE
+        if self.neighbours.stored >= FEWEST:
+            known = self.neighbours.score_q8(signals, root(square, 256, 0))
+            if known >= _THRESHOLD_Q8:
+                votes |= 1 << _NEIGHBOURS
+        scores[_NEIGHBOURS] = known
+        return votes
+
+    def is_gas(self, votes: int) -> bool:
+        """The majority decides, but evidence that is weak and like no known gas is vetoed."""
+        members, scores = self.members, self.scores
+        if not _TWO_OR_MORE >> (votes & members) & 1:
+            return False
+        is_strange = scores[_NEIGHBOURS] < _THRESHOLD_Q8 and members & VETO and members & 1 << _NEIGHBOURS
+        return not (is_strange and scores[_GAUSSIAN] < WEAK_Q8)
+
+    def learn_air(self, signals: ptr32) -> None:
+        if not self.fitted:
+            self.column = mahalanobis.learn(self.precision_q8, self.agreement_q16, signals, self.column)
 
     def begin_alarm(self) -> None:
         self.to_remember = _POINTS_PER_ALARM
-        self.next_point_ms = 0
 
-    def learn_gas(self, elapsed_ms: int) -> None:
+    def learn_gas(self, signals: ptr32) -> None:
         """Phase 2: stores the step just scored, if both models of air are sure that it is none."""
-        self.next_point_ms = max(self.next_point_ms - elapsed_ms, 0)
-        if self.to_remember and not self.next_point_ms and min(self.scores[0], self.scores[1]) >= WEAK_Q8:
-            self.neighbours.remember()
+        if self.scores[_GAUSSIAN] >= WEAK_Q8 and self.scores[_MAHALANOBIS] >= WEAK_Q8:
+            self.neighbours.remember(signals, root(gaussian.squared_distance_q16(signals), 256, 0))
             self.to_remember -= 1
-            self.next_point_ms = _POINT_EVERY_MS

@@ -1,39 +1,50 @@
 """What the models are fed: each channel's departure from clean air, in units of its own limit.
 
 Whatever has an innocent cause is taken off first: a converter's step, a change of climate, warm-up,
-and recovery from the last gas. Where the slow reference has the stronger evidence, that stands instead.
+and recovery from the last gas. Where the slow references have the stronger evidence, that stands instead.
 """
 
 from elba_core.channel import Channel
-from elba_core.compat import TYPE_CHECKING, const, micropython, ptr8, ptr32, words
-from elba_core.fixed import clamp
+from elba_core.compat import TYPE_CHECKING, const, micropython, ptr32, words
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from elba_core.noise import Noise
+# As in signals.py
+_ZERO = const(1 << 22)
+_COUNT = const(0)
+_ALARM = const(1)
+_BLUR_Q12 = const(2)
+_DOUBT_Q12 = const(3)
+_RECOVERING = const(5)
+_DIRECTION = const(1 * 16)
+_SMOOTH_Q24 = const(5 * 16)
+_AIR_Q24 = const(6 * 16)
+_RESPONSE_Q12 = const(7 * 16)
+_TREND_Q12 = const(8 * 16)
+_SCATTER_Q16 = const(10 * 16)
+_STEP_Q12 = const(11 * 16)
+_LIMIT_Q12 = const(12 * 16)
+_READY = const(13 * 16)
+_HOME_Q12 = const(14 * 16)
+_LASTING_Q8 = const(16 * 16)
+_Z_Q8 = const(17 * 16)
+_SIZE_Q6 = const(18 * 16)
+_IS_READY = const(1)
+# As in channel.py
+_FALLS = const(1)
 
-_FALLS = const(1)  # as in channel.py
-_RESPONSE_ZERO = const(1 << 18)  # as in baseline.py
-
-ZERO = const(2048)  # of `z_q8`, which stays within eight limits
-LASTING_ZERO = const(1 << 20)
-_WIDE_ZERO = const(1 << 22)  # of `z_q8` before it is scaled
+_MOST_Q8 = const(2047)
 _SHUT = const(1 << 19)  # a margin that nothing passes
 _WANDER_Q12 = const(40)  # the steepest trend of clean air: 0.01 in half a minute
-_SLOW_PERIOD_MS = const(8192)
-
-# By sensitivity: a limit is so many mean absolute errors (Q4), and no less than the floor. Then the leak's onset.
-_SCATTERS_Q4 = (256, 160, 128)
-_FLOOR_Q12 = (82, 33, 20)
-_LEAK_ONSET_Q12 = (490, 370, 290)
+_SLOW_PERIOD_MS = const(8192)  # a channel read less often remembers a climate step for minutes
 
 # One row for each channel.
 _FALL_MARGIN_Q12 = const(0)
 _RISE_MARGIN_Q12 = const(1)
-_PER_LIMIT_Q16 = const(2)
-_FALL_SLACK_Q20 = const(3)  # recovery still to come
-_RISE_SLACK_Q20 = const(4)
+_FALL_SLACK_Q20 = const(2)  # recovery still to come
+_RISE_SLACK_Q20 = const(3)
+_PER_LIMIT_Q16 = const(4)
 _CEILING_Q24 = const(5)  # cleaner air that the channel has known; a rise up to there is no oxidiser
 _SINKING_Q24 = const(6)
 _IS_SLOW = const(7)
@@ -41,194 +52,139 @@ _ROW = const(8)
 
 
 @micropython.viper
-def _weigh(
-    z_q8: ptr32,
-    size_q6: ptr32,
-    rows: ptr32,
-    response_q12: ptr32,
-    lasting_q8: ptr32,
-    count: int,
-    blur_q12: int,
-) -> int:
+def weigh(rows: ptr32, signals: ptr32) -> int:
+    """Fills Z_Q8 and SIZE_Q6. Returns the bits by which Z_Q8 is shifted down."""
+    blur = signals[_BLUR_Q12]
     largest = 0
     at = 0
-    for i in range(count):
-        response = response_q12[i] - _RESPONSE_ZERO
+    for i in range(signals[_COUNT]):
+        response = signals[_RESPONSE_Q12 + i] - _ZERO
         if response < 0:
-            z = 0 - response - rows[at + _FALL_MARGIN_Q12] - blur_q12
+            size = 0 - response - rows[at + _FALL_MARGIN_Q12] - blur
         else:
-            z = response - rows[at + _RISE_MARGIN_Q12] - blur_q12
-        z = (z * rows[at + _PER_LIMIT_Q16]) >> 8 if z > 0 else 0
-        lasting = lasting_q8[i] - LASTING_ZERO
-        if lasting > z or lasting + z < 0:
+            size = response - rows[at + _RISE_MARGIN_Q12] - blur
+        size = (size * rows[at + _PER_LIMIT_Q16]) >> 8 if size > 0 else 0
+        lasting = signals[_LASTING_Q8 + i] - _ZERO
+        if lasting > size or lasting + size < 0:
             response = lasting
-            z = lasting if lasting > 0 else 0 - lasting
-        size_q6[i] = z >> 2 if z < 1 << 19 else 1 << 17
-        largest |= z
-        z_q8[i] = _WIDE_ZERO + (z if response > 0 else 0 - z)
+            size = lasting if lasting > 0 else 0 - lasting
+        signals[_SIZE_Q6 + i] = size >> 2 if size < 1 << 19 else 1 << 17
+        signals[_Z_Q8 + i] = _ZERO + size if response > 0 else _ZERO - size
+        largest |= size
         at += _ROW
+
     # Strong evidence is scaled down as a whole, which keeps its direction.
     shift = 0
-    while largest >> shift >= ZERO:
-        shift += 1
-    for i in range(count):
-        z_q8[i] = ZERO + ((z_q8[i] - _WIDE_ZERO) >> shift)
+    if largest > _MOST_Q8:
+        while largest >> shift > _MOST_Q8:
+            shift += 1
+        for i in range(signals[_COUNT]):
+            signals[_Z_Q8 + i] = _ZERO + ((signals[_Z_Q8 + i] - _ZERO) >> shift)
     return shift
 
 
 @micropython.viper
-def _set_limits(
-    limit_q12: ptr32,
-    onset_q12: ptr32,
-    scatter_q16: ptr32,
-    step_q12: ptr32,
-    count: int,
-    scatters_q4: int,
-    floor_q12: int,
-    leak_q12: int,
-) -> int:
-    for i in range(count):
-        limit = (scatter_q16[i] * scatters_q4) >> 8
+def set_limits(rows: ptr32, signals: ptr32, scatters: int, floor_q12: int) -> int:
+    """Fills LIMIT_Q12: so many times the scatter, but no less than the floor or a step of the converter."""
+    for i in range(signals[_COUNT]):
+        limit = (signals[_SCATTER_Q16 + i] * scatters) >> 4
         if limit < floor_q12:
             limit = floor_q12
-        if limit < step_q12[i]:
-            limit = step_q12[i]
-        limit_q12[i] = limit
-        onset_q12[i] = leak_q12 + ((limit >> 2) if limit < 400 else 100)
+        if limit < signals[_STEP_Q12 + i]:
+            limit = signals[_STEP_Q12 + i]
+        if limit != signals[_LIMIT_Q12 + i]:
+            signals[_LIMIT_Q12 + i] = limit
+            inverse = 0
+            bit = 1 << 11
+            while bit:
+                if (inverse + bit) * limit <= 1 << 16:
+                    inverse += bit
+                bit >>= 1
+            rows[i * _ROW + _PER_LIMIT_Q16] = inverse
     return 0
 
 
 @micropython.viper
-def _set_margins(
-    rows: ptr32,
-    limit_q12: ptr32,
-    step_q12: ptr32,
-    trend_q12: ptr32,
-    air_q24: ptr32,
-    home_q12: ptr32,
-    ready: ptr8,
-    directions: ptr8,
-    count: int,
-    elapsed_ms: int,
-    doubt_q12: int,
-    alarm: int,
-) -> int:
-    recovering = 0
+def set_margins(rows: ptr32, signals: ptr32, elapsed_ms: int) -> int:
+    """Works out how far each channel may move either way before that is evidence. Fills RECOVERING."""
     ms = elapsed_ms if elapsed_ms < 32_000 else 32_000
-    for i in range(count):
+    recovering = 0
+    for i in range(signals[_COUNT]):
         at = i * _ROW
-        for side in range(2):
-            # Recovery is quick for a few minutes, then has a long, shallow tail.
-            slack = rows[at + _FALL_SLACK_Q20 + side]
-            slack -= ((slack >> 8) * ms) >> 8 if slack > 1 << 13 else ((slack * ms) >> 19) + 1
-            if slack < 0:
-                slack = 0
-            rows[at + _FALL_SLACK_Q20 + side] = slack
-            rows[at + _FALL_MARGIN_Q12 + side] = step_q12[i] + (0 if alarm else slack >> 8)
-            recovering |= slack >> 13
+        air = signals[_AIR_Q24 + i]
+        fall = signals[_STEP_Q12 + i]
+        rise = fall + signals[_LIMIT_Q12 + i]  # far more things than gas raise a resistance
 
-        if ready[i] == 0:
-            rows[at + _CEILING_Q24] = home_q12[i] << 12
-        elif rows[at + _CEILING_Q24] > air_q24[i]:
-            rows[at + _CEILING_Q24] -= ms >> 1
-        else:
-            rows[at + _CEILING_Q24] = 0
-        rise = limit_q12[i]  # far more things than gas raise a resistance
-        if rows[at + _CEILING_Q24] > air_q24[i]:
-            rise += (rows[at + _CEILING_Q24] - air_q24[i]) >> 12
-        if alarm == 0:
-            trend = trend_q12[i] - _RESPONSE_ZERO
-            if trend > 0:
-                rise += 2 * trend
+        ceiling = rows[at + _CEILING_Q24] - (ms >> 1)
+        if signals[_READY + i] != _IS_READY:
+            ceiling = signals[_HOME_Q12 + i] << 12
+        rows[at + _CEILING_Q24] = ceiling if ceiling > air else 0
+        if ceiling > air:
+            rise += (ceiling - air) >> 12
+
+        if signals[_ALARM] == 0:
+            # Recovery is quick for a few minutes, then has a long, shallow tail.
+            for side in range(2):
+                slack = rows[at + _FALL_SLACK_Q20 + side]
+                if slack:
+                    slack -= ((slack >> 8) * ms) >> 8 if slack > 1 << 13 else ((slack * ms) >> 19) + 1
+                    rows[at + _FALL_SLACK_Q20 + side] = slack
+                    recovering |= slack >> 13
             # A gentle fall that has gone on for a minute is wander or a leak, and the slow reference's to judge.
+            trend = signals[_TREND_Q12 + i] - _ZERO
             sinking = 0 if trend > 0 else _WANDER_Q12 if trend + _WANDER_Q12 < 0 else 0 - trend
             rows[at + _SINKING_Q24] += (sinking - (rows[at + _SINKING_Q24] >> 12)) * (ms >> 4)
-            rows[at + _FALL_MARGIN_Q12] += rows[at + _SINKING_Q24] >> 12
-            fall = _SHUT if ready[i] == 0 else doubt_q12 * rows[at + _IS_SLOW]
-            rows[at + _FALL_MARGIN_Q12] += fall
-            rise += fall
-        rows[at + _RISE_MARGIN_Q12] += _SHUT if directions[i] == _FALLS or ready[i] == 0 else rise
-    return recovering
+            both = signals[_DOUBT_Q12] * rows[at + _IS_SLOW] if signals[_READY + i] else _SHUT
+            fall += both + (rows[at + _FALL_SLACK_Q20] >> 8) + (rows[at + _SINKING_Q24] >> 12)
+            rise += both + (rows[at + _RISE_SLACK_Q20] >> 8) + (2 * trend if trend > 0 else 0)
+        if signals[_DIRECTION + i] == _FALLS or signals[_READY + i] == 0:
+            rise = _SHUT
+        rows[at + _FALL_MARGIN_Q12] = fall
+        rows[at + _RISE_MARGIN_Q12] = rise
+    signals[_RECOVERING] = recovering
+    return 0
 
 
-class Evidence:
-    STATE = ("rows", "lasting_q8", "limit_q12", "onset_q12", "sensitivity", "recovering")
+@micropython.viper
+def is_lasting(signals: ptr32) -> int:
+    """Whether the evidence is against the slow references, rather than a plume."""
+    for i in range(signals[_COUNT]):
+        lasting = signals[_LASTING_Q8 + i] - _ZERO
+        if lasting < 0:
+            lasting = 0 - lasting
+        if lasting > 64 and lasting > 2 * signals[_SIZE_Q6 + i]:
+            return 1
+    return 0
 
-    def __init__(self, channels: "Sequence[Channel]", directions: ptr8, sensitivity: int) -> None:
-        self.count = len(channels)
-        self.directions = directions
-        self.sensitivity = sensitivity
-        self.rows = words(_ROW * self.count)
-        self.z_q8 = words(self.count)  # above ZERO, scaled down by the shift that `weigh` returns
-        self.size_q6 = words(self.count)  # without sign or scaling
-        self.lasting_q8 = words(self.count)  # above LASTING_ZERO; written by settling.py and leak.py
-        self.limit_q12 = words(self.count)
-        self.onset_q12 = words(self.count)  # how far the slow reference may lag before that is evidence
-        self.recovering = 0
-        for i, channel in enumerate(channels):
-            self.rows[i * _ROW + _IS_SLOW] = int(channel.period_ms > _SLOW_PERIOD_MS)
-        self.forget_lasting()
 
-    def weigh(self, response_q12: ptr32, blur_q12: int) -> int:
-        """Fills `z_q8` and `size_q6`. Returns the bits by which `z_q8` is shifted down."""
-        return _weigh(self.z_q8, self.size_q6, self.rows, response_q12, self.lasting_q8, self.count, blur_q12)
+@micropython.viper
+def allow_recovery(rows: ptr32, signals: ptr32, wander_q24: int) -> int:
+    """At the end of an alarm: a channel may go on to either reference, and past it by the wander."""
+    for i in range(signals[_COUNT]):
+        now = signals[_SMOOTH_Q24 + i] >> 12
+        air = signals[_AIR_Q24 + i] >> 12
+        home = signals[_HOME_Q12 + i] if signals[_HOME_Q12 + i] else air
+        for side in range(2):
+            to_air = air - now if side else now - air
+            to_home = home - now if side else now - home
+            slack = to_air if to_air > to_home else to_home
+            if slack <= 0 and side == 0:
+                slack = 0  # a fall is recovery only from above
+            else:
+                slack = (slack if slack > 0 else 0) + (wander_q24 >> 12) + 16
+            rows[i * _ROW + _FALL_SLACK_Q20 + side] = (slack if slack < 4096 else 4096) << 8
+    return 0
 
-    def set_limits(self, noise: "Noise") -> None:
-        level = self.sensitivity
-        _set_limits(
-            self.limit_q12,
-            self.onset_q12,
-            noise.scatter_q16,
-            noise.step_q12,
-            self.count,
-            _SCATTERS_Q4[level],
-            _FLOOR_Q12[level],
-            _LEAK_ONSET_Q12[level],
-        )
-        for i in range(self.count):
-            self.rows[i * _ROW + _PER_LIMIT_Q16] = (1 << 16) // self.limit_q12[i]
 
-    def set_margins(
-        self,
-        noise: "Noise",
-        air_q24: ptr32,
-        home_q12: ptr32,
-        ready: ptr8,
-        elapsed_ms: int,
-        doubt_q12: int,
-        alarm: int,
-    ) -> None:
-        self.recovering = _set_margins(
-            self.rows,
-            self.limit_q12,
-            noise.step_q12,
-            noise.trend_q12,
-            air_q24,
-            home_q12,
-            ready,
-            self.directions,
-            self.count,
-            elapsed_ms,
-            doubt_q12,
-            alarm,
-        )
+def allow_rise_back(rows: ptr32, signals: ptr32) -> None:
+    """Before a zero: should the air return to what it was, that is no oxidiser."""
+    for i in range(signals[_COUNT]):
+        at = i * _ROW + _CEILING_Q24
+        rows[at] = max(rows[at], signals[_AIR_Q24 + i], signals[_HOME_Q12 + i] << 12)
 
-    def is_lasting(self) -> bool:
-        """Whether the slow references, rather than a plume, are what has evidence."""
-        for i in range(self.count):
-            if abs(self.lasting_q8[i] - LASTING_ZERO) > 2 * self.size_q6[i] > 32:
-                return True
-        return False
 
-    def forget_lasting(self) -> None:
-        for i in range(self.count):
-            self.lasting_q8[i] = LASTING_ZERO
-
-    def allow_recovery(self, channel: int, fall_q12: int, rise_q12: int) -> None:
-        """The channel may still move so far back toward air, and that is not another gas."""
-        self.rows[channel * _ROW + _FALL_SLACK_Q20] = clamp(fall_q12, 0, 4096) << 8
-        self.rows[channel * _ROW + _RISE_SLACK_Q20] = clamp(rise_q12, 0, 4096) << 8
-
-    def allow_rise_to(self, channel: int, level_q12: int) -> None:
-        at = channel * _ROW + _CEILING_Q24
-        self.rows[at] = max(self.rows[at], level_q12 << 12)
+def new_table(channels: "Sequence[Channel]") -> ptr32:
+    rows = words(_ROW * len(channels))
+    for i, channel in enumerate(channels):
+        rows[i * _ROW + _IS_SLOW] = int(channel.period_ms > _SLOW_PERIOD_MS)
+    return rows

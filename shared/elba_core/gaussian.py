@@ -6,13 +6,16 @@ distance in the exponent of the same density.
 
 from elba_core.compat import const, micropython, ptr32
 
-_ZERO = const(2048)  # as in evidence.py
+# As in signals.py
+_ZERO = const(1 << 22)
+_COUNT = const(0)
+_Z_Q8 = const(17 * 16)
 
 
 @micropython.viper
-def squared_distance_q16(z_q8: ptr32, count: int) -> int:
+def squared_distance_q16(signals: ptr32) -> int:
     total = 0
-    for i in range(count):
-        z = z_q8[i] - _ZERO
+    for i in range(signals[_COUNT]):
+        z = signals[_Z_Q8 + i] - _ZERO
         total += z * z
     return total

@@ -6,13 +6,17 @@ from elba_core.compat import TYPE_CHECKING, const, micropython, ptr8, ptr32, wor
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-_FRESH = const(0)  # as in channel.py
+# As in signals.py
+_COUNT = const(0)
+_SPAN_MS = const(2 * 16)
+# As in channel.py
+_MAX_OHMS = const(1_000_000_000)
+_FRESH = const(0)
 _NOT_DUE = const(1)
 _OPEN = const(2)
 _SHORTED = const(3)
 _SILENT = const(6)
 _FROZEN = const(7)
-_MAX_OHMS = const(1_000_000_000)
 
 _MIN_OHMS = const(10)
 _LOW_OHMS = const(200)  # between these two, any reading may be real
@@ -36,12 +40,11 @@ _ROW = const(8)
 
 
 @micropython.viper
-def _check(
-    rows: ptr32, faults: ptr8, span_ms: ptr32, ohms: ptr32, status: ptr8, count: int, elapsed_ms: int
-) -> int:
+def check(rows: ptr32, signals: ptr32, faults: ptr8, ohms: ptr32, status: ptr8, elapsed_ms: int) -> int:
+    """Fills `faults` and SPAN_MS. Returns a bit for each channel that has a named fault."""
     faulty = 0
     at = 0
-    for i in range(count):
+    for i in range(signals[_COUNT]):
         waited_ms = rows[at + _WAITED_MS] + elapsed_ms
         found = status[i]
         ohm = ohms[i]
@@ -78,7 +81,7 @@ def _check(
                 rows[at + _SKIPPED_MS] = 0
                 rows[at + _BAD_MS] = 0
             rows[at + _USUAL_MS] = usual_ms
-            span_ms[i] = 0 if fault else waited_ms
+            signals[_SPAN_MS + i] = 0 if fault else waited_ms
         else:
             fault = faults[i]
             if waited_ms < _LONGEST_MS:
@@ -92,7 +95,7 @@ def _check(
                 rows[at + _SKIPPED_MS] += elapsed_ms if elapsed_ms < _DEBOUNCE_MS else _DEBOUNCE_MS
                 if rows[at + _SKIPPED_MS] > 4 * rows[at + _USUAL_MS] + 2 * _DEBOUNCE_MS:
                     fault = _SILENT
-            span_ms[i] = 0
+            signals[_SPAN_MS + i] = 0
         faults[i] = fault
         if fault:
             faulty |= 1 << i
@@ -100,18 +103,9 @@ def _check(
     return faulty
 
 
-class Health:
-    STATE = ("rows", "faults")
-
-    def __init__(self, channels: "Sequence[Channel]") -> None:
-        self.count = len(channels)
-        self.rows = words(_ROW * self.count)
-        self.faults = bytearray(self.count)
-        self.span_ms = words(self.count)  # how long this step's reading stands for; 0 if there is none
-        for i, channel in enumerate(channels):
-            period_ms = min(channel.period_ms, _FROZEN_MS) or _UNKNOWN_PERIOD_MS
-            self.rows[i * _ROW + _USUAL_MS] = period_ms + 2 * _DEBOUNCE_MS  # heaters come up first
-
-    def check(self, ohms: ptr32, status: ptr8, elapsed_ms: int) -> int:
-        """Takes one step's readings. Returns a bit for each channel that has a named fault."""
-        return _check(self.rows, self.faults, self.span_ms, ohms, status, self.count, elapsed_ms)
+def new_table(channels: "Sequence[Channel]") -> ptr32:
+    rows = words(_ROW * len(channels))
+    for i, channel in enumerate(channels):
+        period_ms = min(channel.period_ms, _FROZEN_MS) or _UNKNOWN_PERIOD_MS
+        rows[i * _ROW + _USUAL_MS] = period_ms + 2 * _DEBOUNCE_MS  # heaters come up first
+    return rows

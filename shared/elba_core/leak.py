@@ -4,20 +4,40 @@ It follows at once away from gas, but toward gas no faster than clean air can wa
 behind by is the evidence. After an alarm it also watches that the sensor's tail goes on recovering.
 """
 
-from elba_core.compat import const, micropython, ptr8, ptr32, words
-from elba_core.fixed import clamp
+from elba_core.compat import const, micropython, ptr32, words
 
-_RISES = const(2)  # as in channel.py
-_LASTING_ZERO = const(1 << 20)  # as in evidence.py
+# As in signals.py
+_ZERO = const(1 << 22)
+_COUNT = const(0)
+_DOUBT_Q12 = const(3)
+_CREEP_Q24 = const(4)
+_DIRECTION = const(1 * 16)
+_SMOOTH_Q24 = const(5 * 16)
+_AIR_Q24 = const(6 * 16)
+_LIMIT_Q12 = const(12 * 16)
+_READY = const(13 * 16)
+_HOME_Q12 = const(14 * 16)
+_LASTING_Q8 = const(16 * 16)
+_IS_READY = const(1)
+_JUST_READY = const(2)
+# As in channel.py
+_RISES = const(2)
 
-_MIRROR_Q24 = const(40 << 24)  # a depth grows with gas: the signal, mirrored unless the element rises
+_MIRROR_Q24 = const(40 << 24)  # a depth grows with gas: it is the input, mirrored unless the element rises
 _WARM_UP_Q24 = const(3 << 22)  # what a rising element may still gain once it is called warm: 0.75
+_CERTAIN_Q8 = const(1024)
 
-_TAIL_Q12 = const(290)  # 0.07; a smaller tail cannot be told from wander
+_LEAST_TAIL_Q24 = const(290 << 12)  # 0.07; a smaller tail cannot be told from wander
 _FIRST_LOOK_MS = const(120_000)  # by when the quick part of recovery is over
 _NEXT_LOOK_MS = const(600_000)
 
-# One row for each channel.
+# The table begins with the watch on the tail ...
+_LOOK_IN_MS = const(0)  # 0 if there is no tail
+_LAST_TAIL_Q24 = const(1)
+_STALLED = const(2)
+
+# ... and then has one row for each channel.
+_ROWS = const(3)
 _SLOW_Q24 = const(0)
 _TAIL_Q24 = const(1)  # the part of the depth that an alarm left behind
 _OVERSHOOT_Q24 = const(2)  # the same, on the other side
@@ -26,142 +46,107 @@ _ROW = const(4)
 
 
 @micropython.viper
-def _follow(
-    rows: ptr32,
-    lasting_q8: ptr32,
-    home_q12: ptr32,
-    air_q24: ptr32,
-    onset_q12: ptr32,
-    ready: ptr8,
-    directions: ptr8,
-    count: int,
-    creep_q24: int,
-    warming_gain: int,
-    doubt_q12: int,
-    stalled: int,
-) -> int:
+def follow(table: ptr32, signals: ptr32, elapsed_ms: int, onset_q12: int) -> int:
+    """Fills HOME_Q12 and LASTING_Q8 for each ready channel. Evidence starts at a lag of `onset_q12`."""
+    creep = signals[_CREEP_Q24]
+    warming_gain = (elapsed_ms * 11) >> 10 if elapsed_ms < 1 << 20 else 1 << 14  # 25 minutes, Q14
     longest_tail = 0
-    for i in range(count):
-        if ready[i] == 0:
+    for i in range(signals[_COUNT]):
+        if signals[_READY + i] == 0:
             continue
-        at = i * _ROW
-        rises = directions[i] == _RISES
-        depth = air_q24[i] if rises else _MIRROR_Q24 - air_q24[i]
-        if ready[i] == 2:
-            ready[i] = 1
-            rows[at + _SLOW_Q24] = depth
-            rows[at + _TAIL_Q24] = 0
-            rows[at + _OVERSHOOT_Q24] = 0
-            rows[at + _WARMING_Q24] = _WARM_UP_Q24 if rises else 0
+        at = _ROWS + i * _ROW
+        rises = signals[_DIRECTION + i] == _RISES
+        depth = signals[_AIR_Q24 + i] if rises else _MIRROR_Q24 - signals[_AIR_Q24 + i]
+        if signals[_READY + i] == _JUST_READY:
+            signals[_READY + i] = _IS_READY
+            table[at + _SLOW_Q24] = depth
+            table[at + _TAIL_Q24] = 0
+            table[at + _OVERSHOOT_Q24] = 0
+            table[at + _WARMING_Q24] = _WARM_UP_Q24 if rises else 0
 
-        overshoot = rows[at + _OVERSHOOT_Q24] - 2 * creep_q24
-        if overshoot < 0:
-            overshoot = 0
-        rows[at + _OVERSHOOT_Q24] = overshoot
-        warmed = (rows[at + _WARMING_Q24] >> 14) * warming_gain
-        rows[at + _WARMING_Q24] -= warmed
+        overshoot = table[at + _OVERSHOOT_Q24]
+        overshoot = overshoot - 2 * creep if overshoot > 2 * creep else 0
+        table[at + _OVERSHOOT_Q24] = overshoot
+        warmed = (table[at + _WARMING_Q24] >> 14) * warming_gain
+        table[at + _WARMING_Q24] -= warmed
 
-        behind = depth - rows[at + _SLOW_Q24]
+        behind = depth - table[at + _SLOW_Q24]
         if behind + overshoot < 0:
             behind = 0 - overshoot
-        tail = rows[at + _TAIL_Q24]
+        tail = table[at + _TAIL_Q24]
         if tail > behind:
             tail = behind if behind > 0 else 0
-            rows[at + _TAIL_Q24] = tail
-        elif behind - tail > creep_q24 + warmed:
-            behind -= creep_q24 + warmed
+        elif behind - tail > creep + warmed:
+            behind -= creep + warmed
         else:
             behind = tail
-        slow = depth - behind
-        rows[at + _SLOW_Q24] = slow
-        home_q12[i] = (slow if rises else _MIRROR_Q24 - slow) >> 12
+        if table[_LOOK_IN_MS] == 0 and table[_STALLED] == 0:
+            behind -= tail  # what is left of it is air
+            tail = 0
         if tail > longest_tail:
             longest_tail = tail
+        table[at + _TAIL_Q24] = tail
+        table[at + _SLOW_Q24] = depth - behind
+        signals[_HOME_Q12 + i] = (depth - behind if rises else _MIRROR_Q24 - depth + behind) >> 12
 
-        evidence = 2 * (((behind - tail) >> 12) - doubt_q12 - onset_q12[i])  # one limit in 0.03
-        if stalled != 0 and tail > _TAIL_Q12 << 12:
-            evidence = 1024
+        noise = signals[_LIMIT_Q12 + i] >> 2 if signals[_LIMIT_Q12 + i] < 400 else 100
+        evidence = 2 * (((behind - tail) >> 12) - signals[_DOUBT_Q12] - onset_q12 - noise)  # a limit in 0.03
+        if table[_STALLED] != 0 and tail > _LEAST_TAIL_Q24:
+            evidence = _CERTAIN_Q8
         elif evidence < 0:
             evidence = 0
-        lasting_q8[i] = _LASTING_ZERO + (evidence if rises else 0 - evidence)
-    return longest_tail >> 12
+        signals[_LASTING_Q8 + i] = _ZERO + evidence if rises else _ZERO - evidence
+
+    if table[_LOOK_IN_MS] > elapsed_ms:
+        table[_LOOK_IN_MS] -= elapsed_ms
+    elif longest_tail <= _LEAST_TAIL_Q24:
+        table[_LOOK_IN_MS] = 0
+        table[_STALLED] = 0
+    else:
+        # A real tail loses far more than an eighth in ten minutes. One that does not is gas.
+        last = table[_LAST_TAIL_Q24]
+        table[_STALLED] = 1 if last != 0 and longest_tail > last - (last >> 3) else 0
+        table[_LAST_TAIL_Q24] = longest_tail
+        table[_LOOK_IN_MS] = _NEXT_LOOK_MS
+    return 0
 
 
-class Leak:
-    STATE = ("rows", "home_q12", "look_in_ms", "tail_q12")
+@micropython.viper
+def resume(table: ptr32, signals: ptr32, wander_q24: int) -> int:
+    """At the end of an alarm: puts what is left of its response down to wander, and the rest to the tail."""
+    table[_LOOK_IN_MS] = _FIRST_LOOK_MS
+    table[_LAST_TAIL_Q24] = 0
+    table[_STALLED] = 0
+    for i in range(signals[_COUNT]):
+        if signals[_READY + i] == 0:
+            continue
+        at = _ROWS + i * _ROW
+        depth = signals[_SMOOTH_Q24 + i]
+        left = depth - signals[_AIR_Q24 + i]
+        if signals[_DIRECTION + i] != _RISES:
+            depth = _MIRROR_Q24 - depth
+            left = 0 - left
+        behind = depth - table[at + _SLOW_Q24]
+        table[at + _OVERSHOOT_Q24] = 0 if behind > 0 else 0 - behind
+        if left > behind:
+            left = behind
+        if left > 0:
+            wandered = left if left < wander_q24 else wander_q24
+            table[at + _SLOW_Q24] += wandered
+            tail = table[at + _TAIL_Q24]
+            table[at + _TAIL_Q24] = (left + tail if tail < behind - left else behind) - wandered
+    return 0
 
-    def __init__(self, directions: ptr8) -> None:
-        self.count = len(directions)
-        self.directions = directions
-        self.rows = words(_ROW * self.count)
-        self.home_q12 = words(self.count)  # the slow reference, as a level of the signal
-        self.look_in_ms = 0  # until the next look at the tail; 0 if there is none
-        self.tail_q12 = 0  # at the last look
 
-    def tick(
-        self,
-        lasting_q8: ptr32,
-        air_q24: ptr32,
-        onset_q12: ptr32,
-        ready: ptr8,
-        elapsed_ms: int,
-        creep_q24: int,
-        doubt_q12: int,
-    ) -> None:
-        """For each ready channel, moves the reference and writes the evidence."""
-        tail_q12 = _follow(
-            self.rows,
-            lasting_q8,
-            self.home_q12,
-            air_q24,
-            onset_q12,
-            ready,
-            self.directions,
-            self.count,
-            creep_q24,
-            min(elapsed_ms // 92, 1 << 14),  # 25 minutes, Q14
-            doubt_q12,
-            self.look_in_ms < 0,
-        )
-        if self.look_in_ms > elapsed_ms:
-            self.look_in_ms -= elapsed_ms
-        elif self.look_in_ms > 0:
-            self._look_at_tail(tail_q12)
+def new_table(count: int) -> ptr32:
+    return words(_ROWS + count * _ROW)
 
-    def _look_at_tail(self, tail_q12: int) -> None:
-        if tail_q12 <= _TAIL_Q12:
-            self._absorb_tail()
-        elif self.tail_q12 and 10 * tail_q12 > 9 * self.tail_q12:
-            self.look_in_ms = -1  # a real tail loses far more than a tenth in ten minutes: this is gas
-        else:
-            self.look_in_ms = _NEXT_LOOK_MS
-            self.tail_q12 = tail_q12
 
-    def _absorb_tail(self) -> None:
-        self.look_in_ms = 0
-        for at in range(0, self.count * _ROW, _ROW):
-            self.rows[at + _SLOW_Q24] += self.rows[at + _TAIL_Q24]
-            self.rows[at + _TAIL_Q24] = 0
-
-    def resume(self, now_q24: ptr32, air_q24: ptr32, wander_q24: int) -> None:
-        """After an alarm: puts what is left of its response down to wander, and the rest to the sensor's tail."""
-        self.look_in_ms = _FIRST_LOOK_MS
-        self.tail_q12 = 0
-        for i in range(self.count):
-            at, depth = i * _ROW, self._depth(i, now_q24)
-            left = max(depth - self._depth(i, air_q24), 0)
-            behind = depth - self.rows[at + _SLOW_Q24]
-            wandered = clamp(behind, 0, min(left, wander_q24))
-            self.rows[at + _SLOW_Q24] += wandered
-            self.rows[at + _TAIL_Q24] = max(min(self.rows[at + _TAIL_Q24] + left, behind) - wandered, 0)
-            self.rows[at + _OVERSHOOT_Q24] = max(-behind, 0)
-
-    def restart(self, air_q24: ptr32) -> None:
-        """Takes the present air for clean."""
-        self.look_in_ms = 0
-        for i in range(self.count):
-            self.rows[i * _ROW + _SLOW_Q24] = self._depth(i, air_q24)
-            self.rows[i * _ROW + _TAIL_Q24] = self.rows[i * _ROW + _OVERSHOOT_Q24] = 0
-
-    def _depth(self, channel: int, level_q24: ptr32) -> int:
-        return level_q24[channel] if self.directions[channel] == _RISES else _MIRROR_Q24 - level_q24[channel]
+def restart(table: ptr32, signals: ptr32) -> None:
+    """Takes the fast reference for the slow one."""
+    table[_LOOK_IN_MS] = table[_STALLED] = 0
+    for i in range(signals[_COUNT]):
+        at, air = _ROWS + i * _ROW, signals[_AIR_Q24 + i]
+        table[at + _SLOW_Q24] = air if signals[_DIRECTION + i] == _RISES else _MIRROR_Q24 - air
+        table[at + _TAIL_Q24] = table[at + _OVERSHOOT_Q24] = 0
+        signals[_HOME_Q12 + i] = air >> 12

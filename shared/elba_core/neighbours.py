@@ -6,9 +6,12 @@ and Platt scaling turns it into a probability.
 """
 
 from elba_core.compat import const, micropython, ptr8, ptr32, words
-from elba_core.fixed import clamp, isqrt
+from elba_core.fixed import root
 
-_ZERO = const(2048)  # as in evidence.py
+# As in signals.py
+_ZERO = const(1 << 22)
+_COUNT = const(0)
+_Z_Q8 = const(17 * 16)
 
 CAPACITY = const(32)
 NEAREST = const(3)  # both J and K
@@ -22,16 +25,17 @@ _SIGMOID_Q8 = b"\x00\x3f\x76\xa3\xc3\xd9\xe8\xf1\xf7\xfa\xfd\xfe\xff\xff"
 
 
 @micropython.viper
-def _place(point: ptr8, z_q8: ptr32, count: int, scale_q16: int) -> int:
+def _place(store: ptr8, index: int, signals: ptr32, scale_q16: int) -> int:
+    count = signals[_COUNT]
     for i in range(count):
-        point[i] = 128 + (((z_q8[i] - _ZERO) * scale_q16 + 32768) >> 16)
+        store[index * count + i] = 128 + (((signals[_Z_Q8 + i] - _ZERO) * scale_q16 + 32768) >> 16)
     return 0
 
 
 @micropython.viper
-def _search(nearest: ptr32, store: ptr8, stored: int, count: int, query: int) -> int:
-    """Finds the three points nearest to point `query`, as squared distance << 8 | index."""
-    first = second = third = 0x3FFFFFFF
+def _search(squares: ptr32, store: ptr8, spacing: ptr8, stored: int, count: int, query: int) -> int:
+    """Fills in the squared distances of the three points nearest to point `query`, and sums their spacing."""
+    first = second = third = 0x3FFFFFFF  # squared distance << 8 | index
     start = query * count
     at = 0
     for index in range(stored):
@@ -49,73 +53,74 @@ def _search(nearest: ptr32, store: ptr8, stored: int, count: int, query: int) ->
                 if key < first:
                     second = first
                     first = key
-    nearest[0] = first
-    nearest[1] = second
-    nearest[2] = third
-    return 0
+    squares[0] = first >> 8
+    squares[1] = second >> 8
+    squares[2] = third >> 8
+    return spacing[first & 0xFF] + spacing[second & 0xFF] + spacing[third & 0xFF]
+
+
+@micropython.viper
+def _twice_sigmoid_q8(table: ptr8, logit_q5: int) -> int:
+    size = logit_q5 if logit_q5 > 0 else 0 - logit_q5
+    if size > 6 << 5:
+        size = 6 << 5
+    low = table[size >> 4]
+    size = low + (((table[(size >> 4) + 1] - low) * (size & 15)) >> 4)
+    return 256 + size if logit_q5 >= 0 else 256 - size
 
 
 class Neighbours:
-    STATE = ("store", "spacing", "stored", "oldest", "stalest", "gas_q8", "air_q8")
+    STATE = "store spacing stored oldest stale gas_q8 air_q8"
 
     def __init__(self, count: int) -> None:
         self.count = count
-        self.store = bytearray((CAPACITY + 1) * count)  # the last row is the query
-        self.query = memoryview(self.store)[CAPACITY * count :]
+        self.store = bytearray((CAPACITY + 1) * count)  # the last point is the query
         self.spacing = bytearray(CAPACITY)  # each point's mean distance to its own nearest
-        self.nearest = words(NEAREST)
+        self.squares = words(NEAREST)
         self.stored = 0
         self.oldest = 0
-        self.stalest = 0
+        self.stale = 0  # slices that `refresh` has left to do
         # Platt's line, as the two ratios at which its logit is +-ANCHOR_LOGIT.
         self.gas_q8 = 128
         self.air_q8 = 256 * UNIT // MIN_SPACING
 
-    def place(self, z_q8: ptr32, length_q8: int) -> None:
-        """Makes the evidence, whose length is given, the query."""
-        _place(self.query, z_q8, self.count, (UNIT << 16) // max(length_q8, 256))
+    def score_q8(self, signals: ptr32, length_q8: int) -> int:
+        """Twice the probability that the evidence, whose length is given, is of a known gas."""
+        self._put(CAPACITY, signals, length_q8)
+        gas, air = self.gas_q8, self.air_q8
+        logit_q5 = (air + gas - 2 * self.ratio_q8(CAPACITY)) * (ANCHOR_LOGIT << 5) // (air - gas)
+        return _twice_sigmoid_q8(_SIGMOID_Q8, logit_q5)
 
-    def ratio_q8(self) -> int:
-        """The query's mean distance to its nearest points, over those points' own spacing."""
-        distance = self._distance_from(CAPACITY)
-        spacing = 0
-        for j in range(NEAREST):
-            spacing += self.spacing[self.nearest[j] & 0xFF]
-        return (distance << 8) // spacing
+    def ratio_q8(self, index: int) -> int:
+        """A point's mean distance to its nearest others, over their own spacing."""
+        spacing = _search(self.squares, self.store, self.spacing, self.stored, self.count, index)
+        return (self._summed_distance() << 8) // spacing
 
-    def score_q8(self) -> int:
-        """Twice the probability that the query is a known gas."""
-        spread = max(self.air_q8 - self.gas_q8, 1)
-        logit_q5 = (self.air_q8 + self.gas_q8 - 2 * self.ratio_q8()) * (ANCHOR_LOGIT << 5) // spread
-        size = min(abs(logit_q5), 6 << 5)
-        low = _SIGMOID_Q8[size >> 4]
-        size = low + (((_SIGMOID_Q8[(size >> 4) + 1] - low) * (size & 15)) >> 4)
-        return 256 + size if logit_q5 >= 0 else 256 - size
+    def remember(self, signals: ptr32, length_q8: int) -> None:
+        """Stores the evidence as gas, in place of the oldest point once the store is full."""
+        oldest = self.oldest
+        self._put(oldest, signals, length_q8)
+        self.spacing[oldest] = MIN_SPACING
+        self.oldest = (oldest + 1) % CAPACITY
+        if self.stored < CAPACITY:
+            self.stored += 1
+        self.stale = self.stored + 1 if self.stored >= FEWEST else 0
 
-    def remember(self) -> None:
-        """Stores the query as gas, in place of the oldest point once the store is full."""
-        at = self.oldest * self.count
-        for i in range(self.count):
-            self.store[at + i] = self.query[i]
-        self.spacing[self.oldest] = MIN_SPACING
-        self.oldest = (self.oldest + 1) % CAPACITY
-        self.stored = min(self.stored + 1, CAPACITY)
-        self.stalest = self.stored + 1
-
-    def refresh(self) -> None:
-        """One slice of the work that a new point brings: one point's spacing or, last, where air lies."""
-        if self.stalest == 0 or self.stored < FEWEST:
-            return
-        self.stalest -= 1
-        if self.stalest:
-            index = self.stalest - 1
-            self.spacing[index] = clamp(self._distance_from(index) // NEAREST, MIN_SPACING, 255)
+    def refresh(self, signals: ptr32) -> None:
+        """One slice of the work that new points bring: a point's spacing or, last, where air lies."""
+        self.stale -= 1
+        if self.stale:
+            index = self.stale - 1
+            _search(self.squares, self.store, self.spacing, self.stored, self.count, index)
+            spacing = self._summed_distance() // NEAREST
+            self.spacing[index] = MIN_SPACING if spacing < MIN_SPACING else spacing if spacing < 255 else 255
         else:
-            for i in range(self.count):
-                self.query[i] = 128
-            self.air_q8 = max(self.ratio_q8(), 2 * self.gas_q8)
+            _place(self.store, CAPACITY, signals, 0)
+            self.air_q8 = max(self.ratio_q8(CAPACITY), self.gas_q8 + 64)
 
-    def _distance_from(self, index: int) -> int:
-        nearest = self.nearest
-        _search(nearest, self.store, self.stored, self.count, index)
-        return isqrt(nearest[0] >> 8) + isqrt(nearest[1] >> 8) + isqrt(nearest[2] >> 8)
+    def _put(self, index: int, signals: ptr32, length_q8: int) -> None:
+        _place(self.store, index, signals, (UNIT << 16) // (length_q8 if length_q8 > 256 else 256))
+
+    def _summed_distance(self) -> int:
+        squares = self.squares
+        return root(squares[0], 256, 0) + root(squares[1], 256, 0) + root(squares[2], 256, 0)

@@ -2,111 +2,102 @@
 
 from elba_core.compat import const, micropython, ptr32, words
 
-_RESPONSE_ZERO = const(1 << 18)  # as in baseline.py
+# As in signals.py
+_ZERO = const(1 << 22)
+_COUNT = const(0)
+_DOUBT_Q12 = const(3)
+_RECOVERING = const(5)
+_LN_Q12 = const(3 * 16)
+_RESPONSE_Q12 = const(7 * 16)
+_TREND_Q12 = const(8 * 16)
+_NOISE_Q12 = const(9 * 16)
+_SCATTER_Q16 = const(10 * 16)
+_STEP_Q12 = const(11 * 16)
 
 MAX_SCATTER_Q16 = const(2600)  # 0.04
 MAX_STEP_Q12 = const(328)  # 0.08; a larger jump is not put down to the converter
+TRAINED = const(127)  # samples in the mean
 _FIRST_SCATTER_Q16 = const(260)
 _STEEP_Q12 = const(80)
-_TRAINED = const(127)  # readings in the mean
+_STILL_CLIMATE_Q12 = const(200)
 
 # One row for each channel.
-_LAST_Q12 = const(0)
-_RESTED = const(1)  # ticks since ln R changed
-_READINGS = const(2)
-_SCATTER_Q24 = const(3)
-_ROW = const(4)
+_LAST_LN_Q12 = const(0)
+_LAST_RESPONSE_Q12 = const(1)
+_RESTED = const(2)  # ticks since ln R changed
+_SAMPLES = const(3)
+_SCATTER_Q24 = const(4)
+_ROW = const(5)
 
 
 @micropython.viper
-def _observe(
-    rows: ptr32,
-    trend_q12: ptr32,
-    scatter_q16: ptr32,
-    step_q12: ptr32,
-    ln_q12: ptr32,
-    response_q12: ptr32,
-    count: int,
-    elapsed_ms: int,
-    calm: int,
-) -> int:
+def observe(rows: ptr32, signals: ptr32, elapsed_ms: int, knows_air: int) -> int:
+    """Fills TREND_Q12 and, if the air is calm, NOISE_Q12, SCATTER_Q16 and STEP_Q12. Returns whether it is."""
+    calm = knows_air == 0 or (signals[_RECOVERING] == 0 and signals[_DOUBT_Q12] < _STILL_CLIMATE_Q12)
     gain = elapsed_ms >> 2 if elapsed_ms < 8192 else 2048  # 16 s
-    for i in range(count):
+    for i in range(signals[_COUNT]):
         at = i * _ROW
-        error = response_q12[i] - trend_q12[i]
-        trend_q12[i] += (error * gain + 2048) >> 12
-        change = ln_q12[i] - rows[at + _LAST_Q12]
-        rows[at + _LAST_Q12] = ln_q12[i]
-        if calm == 0 or ln_q12[i] == 0 or change == ln_q12[i]:
+        response = signals[_RESPONSE_Q12 + i]
+        trend = signals[_TREND_Q12 + i] - _ZERO
+        error = response - _ZERO - trend
+        signals[_TREND_Q12 + i] += (error * gain + 2048) >> 12
+        signals[_NOISE_Q12 + i] = 0
+        jump = response - rows[at + _LAST_RESPONSE_Q12]
+        rows[at + _LAST_RESPONSE_Q12] = response
+        ln = signals[_LN_Q12 + i]
+        last = rows[at + _LAST_LN_Q12]
+        rows[at + _LAST_LN_Q12] = ln
+        if not calm or ln == 0 or last == 0:
             continue
 
-        if change:
+        if ln != last:
             # The smallest change seen lately. It creeps up, since a step's size in ln R depends on the level.
             rows[at + _RESTED] = 0
-            if change < 0:
-                change = 0 - change
-            step = step_q12[i] + 1 + (step_q12[i] >> 5)
+            change = ln - last if ln > last else last - ln
+            step = signals[_STEP_Q12 + i] + 1 + (signals[_STEP_Q12 + i] >> 5)
             if step <= MAX_STEP_Q12 or change < MAX_STEP_Q12:
-                step_q12[i] = change if change < step else step
+                signals[_STEP_Q12 + i] = change if change < step else step
         elif rows[at + _RESTED] < 3:
             rows[at + _RESTED] += 1
         else:
             continue  # a sensor that is stuck, or not due, is not therefore quiet
 
-        # A running mean of the absolute error. It forgets quickly while warm-up bends the signal.
-        readings = rows[at + _READINGS]
-        if readings > 8 and trend_q12[i] - _RESPONSE_ZERO > _STEEP_Q12 + (scatter_q16[i] >> 3):
-            readings -= 1
-        elif readings < _TRAINED:
-            readings += 1
-        rows[at + _READINGS] = readings
+        # Warm-up slows down, so the response runs under its trend. That is no noise; the jump from tick to tick is.
+        scatter = signals[_SCATTER_Q16 + i]
+        if error < 0 and 16 * trend > scatter and error + trend > 0:
+            error = jump
+        signals[_NOISE_Q12 + i] = _ZERO + error
+
+        # A running mean, which forgets quickly while warm-up is steep.
+        samples = rows[at + _SAMPLES]
+        if samples > 8 and trend > _STEEP_Q12 + (scatter >> 3):
+            samples -= 1
+        elif samples < TRAINED:
+            samples += 1
+        rows[at + _SAMPLES] = samples
         shift = 3
-        while readings >> shift:
+        while samples >> shift:
             shift += 1
-        error_q16 = (error if error > 0 else 0 - error) << 4
-        if error_q16 > 4 * scatter_q16[i] + 16:
-            error_q16 = 4 * scatter_q16[i] + 16  # an outlier counts as a large error, no more
-        scatter = rows[at + _SCATTER_Q24] + (((error_q16 - scatter_q16[i]) << 8) >> shift)
+        size = (error if error > 0 else 0 - error) << 4
+        if size > 4 * scatter + 16:
+            size = 4 * scatter + 16  # an outlier counts as a large error, no more
+        scatter = rows[at + _SCATTER_Q24] + (((size - scatter) << 8) >> shift)
         if scatter >> 8 <= MAX_SCATTER_Q16:
             rows[at + _SCATTER_Q24] = scatter
-            scatter_q16[i] = scatter >> 8
-    return 0
+            signals[_SCATTER_Q16 + i] = scatter >> 8
+    return 1 if calm else 0
 
 
-class Noise:
-    STATE = ("rows", "trend_q12", "scatter_q16", "step_q12")
+def new_table(signals: ptr32) -> ptr32:
+    rows = words(_ROW * signals[_COUNT])
+    for i in range(signals[_COUNT]):
+        assume(rows, signals, i, _FIRST_SCATTER_Q16, MAX_STEP_Q12, 0)
+    return rows
 
-    def __init__(self, count: int) -> None:
-        self.count = count
-        self.rows = words(_ROW * count)
-        self.trend_q12 = words(count)  # the response's recent mean, above RESPONSE_ZERO
-        self.scatter_q16 = words(count)  # its mean absolute distance from that
-        self.step_q12 = words(count)
-        for i in range(count):
-            self.assume(i, _FIRST_SCATTER_Q16, MAX_STEP_Q12, 0)
-        self.forget_trend()
 
-    def assume(self, channel: int, scatter_q16: int, step_q12: int, readings: int = _TRAINED) -> None:
-        """Starts from these figures, as if they were the mean of so many readings."""
-        self.rows[channel * _ROW + _READINGS] = readings
-        self.rows[channel * _ROW + _SCATTER_Q24] = scatter_q16 << 8
-        self.scatter_q16[channel] = scatter_q16
-        self.step_q12[channel] = step_q12
-
-    def forget_trend(self) -> None:
-        for i in range(self.count):
-            self.trend_q12[i] = _RESPONSE_ZERO
-
-    def tick(self, ln_q12: ptr32, response_q12: ptr32, elapsed_ms: int, calm: bool) -> None:
-        """Follows the trend, and learns the rest if the air is `calm`."""
-        _observe(
-            self.rows,
-            self.trend_q12,
-            self.scatter_q16,
-            self.step_q12,
-            ln_q12,
-            response_q12,
-            self.count,
-            elapsed_ms,
-            calm,
-        )
+def assume(rows: ptr32, signals: ptr32, channel: int, scatter_q16: int, step_q12: int, samples: int) -> None:
+    """Starts from these figures, as if they were the mean of so many samples."""
+    rows[channel * _ROW + _SAMPLES] = samples
+    rows[channel * _ROW + _SCATTER_Q24] = scatter_q16 << 8
+    signals[_SCATTER_Q16 + channel] = scatter_q16
+    signals[_STEP_Q12 + channel] = step_q12

@@ -5,129 +5,168 @@ It must be small enough for those two to explain, and well below any level at wh
 """
 
 from elba_core.compat import const, micropython, ptr8, ptr32, words
-from elba_core.fixed import clamp
 
-_EITHER = const(0)  # as in channel.py
+# As in signals.py
+_ZERO = const(1 << 22)
+_COUNT = const(0)
+_CREEP_Q24 = const(4)
+_DIRECTION = const(1 * 16)
+_SMOOTH_Q24 = const(5 * 16)
+_AIR_Q24 = const(6 * 16)
+_TREND_Q12 = const(8 * 16)
+_STEP_Q12 = const(11 * 16)
+_LIMIT_Q12 = const(12 * 16)
+_READY = const(13 * 16)
+_HOME_Q12 = const(14 * 16)
+_EXPECTED_Q12 = const(15 * 16)
+# As in channel.py
+_EITHER = const(0)
 _FALLS = const(1)
 _RISES = const(2)
 
 _TAIL_Q12 = const(590)  # 0.14; more is gas, however strong the peak was
 _FIRST_WANDER_Q12 = const(60)
 _MOST_Q12 = const(2130)  # 0.52; just what clean air can differ by between days
+_BELOW_GAS_Q8 = const(154)  # 0.6 of the level at which it stood
 _STANDING_MS = const(45_000)
 _WARMING_MS = const(900_000)
 _SHORTEST_MS = const(10_000)
-_CONFIRM_MS = const(4_000)
+_CONFIRM_MS = const(3_500)
+
+# The table begins with what concerns the whole alarm ...
+WANDER_Q24 = const(0)  # how far clean air may have moved since it began
+_NOW_Q12 = const(1)  # the largest departure from air
+_PEAK_Q12 = const(2)
+_MEAN_Q20 = const(3)
+_STANDING_Q20 = const(4)  # the level at which gas stands; 0 until it has been steady
+_LOWEST_Q20 = const(5)  # what that may sink to
+_AGE_MS = const(6)
+_STEADY_MS = const(7)
+_LOW_MS = const(8)
+
+# ... and then has one row for each channel.
+_ROWS = const(9)
+_SIDE = const(0)  # the way it has gone, as a direction
+_LOW_Q12 = const(1)  # an alarm that began on the tail of another has two ideas of air,
+_HIGH_Q24 = const(2)  # and anything between them will do
+_WARMING_Q12 = const(3)  # how much warm-up raises the air's reading in 33 s
+_ROW = const(4)
 
 
 @micropython.viper
-def _measure(
-    sides: ptr8,
-    smooth_q24: ptr32,
-    low_q12: ptr32,
-    high_q24: ptr32,
-    limit_q12: ptr32,
-    step_q12: ptr32,
-    count: int,
-) -> int:
-    """The largest departure from air, beyond noise. A rise counts unless the channel fell first."""
+def begin(table: ptr32, signals: ptr32, unsure_q12: int, is_warming: int) -> int:
+    """Starts an alarm whose reference may be off by `unsure_q12`, as the air of another day is."""
+    for at in range(_ROWS):
+        table[at] = 0
+    table[WANDER_Q24] = unsure_q12 << 12
+    table[_STANDING_Q20] = unsure_q12 * 427  # so that it ends there
+    table[_LOWEST_Q20] = table[_STANDING_Q20]
+    for i in range(signals[_COUNT]):
+        at = _ROWS + i * _ROW
+        air = signals[_AIR_Q24 + i] >> 12
+        home = signals[_HOME_Q12 + i]
+        side = signals[_DIRECTION + i]
+        if signals[_READY + i] == 0:
+            home = air
+            if side != _RISES or signals[_EXPECTED_Q12 + i] == 0:
+                side = _FALLS  # it may be warming up, and then its rise means nothing
+        table[at + _SIDE] = side
+        table[at + _LOW_Q12] = air if air < home else home
+        table[at + _HIGH_Q24] = (air if air > home else home) << 12
+        trend = (signals[_TREND_Q12 + i] - _ZERO) * is_warming
+        table[at + _WARMING_Q12] = 0 if trend < 0 else trend if trend < 128 else 128
+    return 0
+
+
+@micropython.viper
+def measure(table: ptr32, signals: ptr32) -> int:
+    """The largest departure from air, beyond noise, Q12. A rise counts unless the channel fell first."""
     largest = 0
-    for i in range(count):
-        if smooth_q24[i] == 0 or low_q12[i] == 0:
+    for i in range(signals[_COUNT]):
+        at = _ROWS + i * _ROW
+        smooth = signals[_SMOOTH_Q24 + i]
+        if smooth == 0 or table[at + _LOW_Q12] == 0:
             continue
-        size = low_q12[i] - (smooth_q24[i] >> 12)
-        rise = (smooth_q24[i] - high_q24[i]) >> 12
-        if sides[i] == _EITHER:
-            if rise > 2 * limit_q12[i] + step_q12[i]:
-                sides[i] = _RISES
-            elif size > limit_q12[i] + step_q12[i]:
-                sides[i] = _FALLS
-        if rise > size and sides[i] == _RISES:
+        limit = signals[_LIMIT_Q12 + i]
+        step = signals[_STEP_Q12 + i]
+        size = table[at + _LOW_Q12] - (smooth >> 12)
+        rise = (smooth - table[at + _HIGH_Q24]) >> 12
+        if table[at + _SIDE] == _EITHER:
+            if rise > 2 * limit + step:
+                table[at + _SIDE] = _RISES
+            elif size > limit + step:
+                table[at + _SIDE] = _FALLS
+        if rise > size and table[at + _SIDE] == _RISES:
             size = rise
-        size -= (limit_q12[i] >> 2) + (step_q12[i] >> 1)
+        size -= (limit >> 2) + (step >> 1)
         if size > largest:
-            largest = size
+            largest = size if size < 1 << 15 else 1 << 15
+    table[_NOW_Q12] = largest
+    if largest > table[_PEAK_Q12]:
+        table[_PEAK_Q12] = largest
     return largest
 
 
-class Recovery:
-    STATE = (
-        "sides",
-        "low_q12",
-        "high_q24",
-        "warming_q12",
-        "size_q12",
-        "peak_q12",
-        "mean_q20",
-        "standing_q20",
-        "lowest_q20",
-        "wander_q24",
-        "age_ms",
-        "steady_ms",
-        "low_ms",
-    )
+@micropython.viper
+def age(table: ptr32, signals: ptr32, elapsed_ms: int) -> int:
+    """Lets the air wander and warm, and follows the level at which gas stands."""
+    ms = elapsed_ms if elapsed_ms < 16_000 else 16_000
+    wander = table[WANDER_Q24] + signals[_CREEP_Q24]
+    table[WANDER_Q24] = wander if wander < _MOST_Q12 << 12 else _MOST_Q12 << 12
+    if table[_AGE_MS] < _WARMING_MS:
+        table[_AGE_MS] += ms
+        for i in range(signals[_COUNT]):
+            at = _ROWS + i * _ROW
+            table[at + _HIGH_Q24] += (table[at + _WARMING_Q12] * ms) >> 3
 
-    def __init__(self, count: int) -> None:
-        self.count = count
-        self.sides = bytearray(count)  # the way each channel has gone in this alarm
-        # An alarm that began on the tail of another has two ideas of air. Anything between them will do.
-        self.low_q12 = words(count)
-        self.high_q24 = words(count)
-        self.warming_q12 = words(count)  # how much the air's reading rose in 33 s, by warm-up
-        self.begin(0)
+    size = table[_NOW_Q12]
+    change = size - (table[_MEAN_Q20] >> 8)
+    table[_MEAN_Q20] += (change * (ms >> 2)) >> 4  # 16 s
+    if 12 * (change if change > 0 else 0 - change) >= size:
+        table[_STEADY_MS] = 0
+    elif table[_STEADY_MS] < _STANDING_MS:
+        table[_STEADY_MS] += ms
+    is_steady = table[_STEADY_MS] >= _STANDING_MS
 
-    def begin(self, unsure_q12: int) -> None:
-        """Starts an alarm whose reference may be off by `unsure_q12`, as the air of another day is."""
-        self.size_q12 = 0
-        self.peak_q12 = 0
-        self.mean_q20 = 0
-        self.standing_q20 = (unsure_q12 * 5 // 3) << 8  # the level at which gas stands; 0 until it is steady
-        self.lowest_q20 = self.standing_q20  # what that may sink to
-        self.wander_q24 = unsure_q12 << 12
-        self.age_ms = self.steady_ms = self.low_ms = 0
+    standing = table[_STANDING_Q20]
+    if standing:
+        change = size - (standing >> 8)
+        if change > standing >> 10:
+            change = standing >> 10  # a plume on top can lift it only slowly
+        is_gas = change < 0 and is_steady and size > _TAIL_Q12 + _TAIL_Q12 // 4
+        standing += (change * (ms >> 2)) >> (7 if is_gas else 9)  # 2 or 9 minutes
+        table[_STANDING_Q20] = standing if standing > table[_LOWEST_Q20] else table[_LOWEST_Q20]
+    elif is_steady:
+        table[_STANDING_Q20] = size << 8
+        table[_LOWEST_Q20] = size * 85 if size < 3 * _TAIL_Q12 else _TAIL_Q12 << 8  # a third
+    return 0
 
-    def refer(self, channel: int, side: int, air_q12: int, older_q12: int, warming_q12: int) -> None:
-        """Says what is air for one channel; 0 leaves it out."""
-        self.sides[channel] = side
-        self.low_q12[channel] = min(air_q12, older_q12 or air_q12)
-        self.high_q24[channel] = max(air_q12, older_q12) << 12
-        self.warming_q12[channel] = clamp(warming_q12, 0, 128)
 
-    def measure(self, smooth_q24: ptr32, limit_q12: ptr32, step_q12: ptr32) -> int:
-        size = _measure(self.sides, smooth_q24, self.low_q12, self.high_q24, limit_q12, step_q12, self.count)
-        self.size_q12 = size
-        if size > self.peak_q12:
-            self.peak_q12 = size
-        return size
+@micropython.viper
+def is_over(table: ptr32, signals: ptr32, faults: ptr8, elapsed_ms: int) -> int:
+    size = table[_NOW_Q12]
+    peak = table[_PEAK_Q12]
+    tail = peak >> 3 if peak >> 3 < _TAIL_Q12 else _TAIL_Q12
+    gas = table[_STANDING_Q20] >> 8 if table[_STANDING_Q20] else peak
+    if (
+        size > tail + _FIRST_WANDER_Q12 + (table[WANDER_Q24] >> 12)
+        or size > (gas * _BELOW_GAS_Q8) >> 8
+        or size > _MOST_Q12
+    ):
+        table[_LOW_MS] = 0
+        return 0
+    for i in range(signals[_COUNT]):
+        if signals[_AIR_Q24 + i] != 0 and signals[_SMOOTH_Q24 + i] == 0 and faults[i] == 0:
+            return 0  # it may be in gas, and has given neither a reading nor a fault yet
+    if table[_LOW_MS] < _CONFIRM_MS:
+        table[_LOW_MS] += elapsed_ms
+    return 1 if table[_LOW_MS] >= _CONFIRM_MS and table[_AGE_MS] >= _SHORTEST_MS else 0
 
-    def is_over(self, elapsed_ms: int, creep_q24: int) -> bool:
-        ms = min(elapsed_ms, 16_000)
-        self.age_ms = min(self.age_ms + ms, _WARMING_MS)
-        if self.age_ms < _WARMING_MS:
-            for i in range(self.count):
-                self.high_q24[i] += (self.warming_q12[i] * ms) >> 3
-        self.wander_q24 = min(self.wander_q24 + creep_q24, _MOST_Q12 << 12)
-        self._follow_standing_gas(ms)
-        explained = min(self.peak_q12 >> 3, _TAIL_Q12) + _FIRST_WANDER_Q12 + (self.wander_q24 >> 12)
-        below_gas = ((self.standing_q20 >> 8) or self.peak_q12) * 3 // 5
-        if self.size_q12 > min(explained, below_gas, _MOST_Q12):
-            self.low_ms = 0
-            return False
-        self.low_ms += ms
-        return self.low_ms >= _CONFIRM_MS and self.age_ms >= _SHORTEST_MS
 
-    def _follow_standing_gas(self, ms: int) -> None:
-        size = min(self.size_q12, 1 << 15)
-        change = size - (self.mean_q20 >> 8)
-        self.mean_q20 += (change * (ms >> 2)) >> 4  # 16 s
-        self.steady_ms = min(self.steady_ms + ms, _STANDING_MS) if 12 * abs(change) < size else 0
-        if self.standing_q20:
-            # A plume on top can lift it only slowly.
-            standing = self.standing_q20 >> 8
-            change = min(size - standing, standing >> 2)
-            is_gas = change < 0 and self.steady_ms == _STANDING_MS and size > _TAIL_Q12 + _TAIL_Q12 // 4
-            change = (change * (ms >> 2)) >> (7 if is_gas else 9)  # 2 or 9 minutes
-            self.standing_q20 = max(self.standing_q20 + change, self.lowest_q20)
-        elif self.steady_ms == _STANDING_MS:
-            self.standing_q20 = size << 8
-            self.lowest_q20 = min(size // 3, _TAIL_Q12) << 8
+def new_table(count: int) -> ptr32:
+    return words(_ROWS + count * _ROW)
+
+
+def has_risen(table: ptr32, channel: int) -> bool:
+    """Whether this channel's rise is part of the alarm, rather than recovery."""
+    return table[_ROWS + channel * _ROW + _SIDE] == _RISES

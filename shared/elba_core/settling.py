@@ -5,152 +5,129 @@ from the air that the channel is expected to find.
 """
 
 from elba_core.channel import Channel
-from elba_core.compat import TYPE_CHECKING, const, micropython, ptr8, ptr32, words
+from elba_core.compat import TYPE_CHECKING, const, micropython, ptr32, words
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-_RISES = const(2)  # as in channel.py
-_RESPONSE_ZERO = const(1 << 18)  # as in baseline.py
-_LASTING_ZERO = const(1 << 20)  # as in evidence.py
+# As in signals.py
+_ZERO = const(1 << 22)
+_COUNT = const(0)
+_DOUBT_Q12 = const(3)
+_CREEP_Q24 = const(4)
+_DIRECTION = const(1 * 16)
+_SMOOTH_Q24 = const(5 * 16)
+_AIR_Q24 = const(6 * 16)
+_TREND_Q12 = const(8 * 16)
+_READY = const(13 * 16)
+_HOME_Q12 = const(14 * 16)
+_EXPECTED_Q12 = const(15 * 16)
+_LASTING_Q8 = const(16 * 16)
+_JUST_READY = const(2)
+# As in channel.py
+_RISES = const(2)
 
 ANOTHER_DAY_Q12 = const(2425)  # just under 0.6; clean air can differ by 0.5 between days
+_SAME_AIR_Q12 = const(600)  # what a channel that was lost in an alarm may come back short by
 _FALL_Q12 = const(1024)  # evidence starts at 0.25, and is certain at 0.3
 _WARM_TREND_Q12 = const(120)  # rising by less than 0.001 a second
-_WARM_ANYWAY_MS = const(270_000)
+_WARM_ANYWAY_MS = const(255_000)
 _RISE_TO_COME = const(45)  # times the trend: the slow part of warm-up lasts up to 25 minutes
+_CERTAIN_Q8 = const(1024)
 
-# What `tick` finds, on any channel.
-COLD = const(1)
-READY = const(2)
-UNCHECKED = const(4)
-DIFFERS = const(8)
+# What `watch` finds, on any channel.
+READING = const(1)
+COLD = const(2)
+WARM_AND_READY = const(4)
+UNCHECKED = const(8)
+DIFFERS = const(16)
 
 # One row for each channel.
 _SEEN_MS = const(0)
 _SETTLE_MS = const(1)
-_TOLERANCE_Q24 = const(2)
+_TOLERANCE_Q24 = const(2)  # of the expected air; it grows as air wanders
 _ROW = const(3)
 
 
 @micropython.viper
-def _watch(
-    rows: ptr32,
-    ready: ptr8,
-    lasting_q8: ptr32,
-    home_q12: ptr32,
-    expected_q12: ptr32,
-    smooth_q24: ptr32,
-    trend_q12: ptr32,
-    directions: ptr8,
-    count: int,
-    elapsed_ms: int,
-    creep_q24: int,
-    doubt_q12: int,
-    knows_air: int,
-) -> int:
+def watch(rows: ptr32, signals: ptr32, elapsed_ms: int, knows_air: int) -> int:
+    """Fills READY and, for each channel that is not, HOME_Q12 and LASTING_Q8. Returns what it found."""
     found = 0
-    for i in range(count):
-        at = i * _ROW
-        level = smooth_q24[i] >> 12
-        if level != 0 and ready[i] != 0:
-            found |= READY
+    for i in range(signals[_COUNT]):
+        level = signals[_SMOOTH_Q24 + i] >> 12
+        if level != 0 and signals[_READY + i] != 0:
+            found |= READING | WARM_AND_READY
             continue
-        ready[i] = 0
-        lasting_q8[i] = _LASTING_ZERO
-        tolerance = rows[at + _TOLERANCE_Q24] + creep_q24
+        at = i * _ROW
+        signals[_READY + i] = 0
+        signals[_LASTING_Q8 + i] = _ZERO
+        tolerance = rows[at + _TOLERANCE_Q24] + signals[_CREEP_Q24]
         if tolerance > ANOTHER_DAY_Q12 << 12:
             tolerance = ANOTHER_DAY_Q12 << 12
         rows[at + _TOLERANCE_Q24] = tolerance
         if level == 0:
             rows[at + _SEEN_MS] = 0
-            home_q12[i] = 0
+            signals[_HOME_Q12 + i] = 0
             continue
+        found |= READING
 
-        if level > home_q12[i]:
-            home_q12[i] = level
-        fall = home_q12[i] - level - doubt_q12 - _FALL_Q12
+        if level > signals[_HOME_Q12 + i]:
+            signals[_HOME_Q12 + i] = level
+        fall = signals[_HOME_Q12 + i] - level - signals[_DOUBT_Q12] - _FALL_Q12
         if fall > 0:
-            lasting_q8[i] = _LASTING_ZERO - 2 * fall
+            signals[_LASTING_Q8 + i] = _ZERO - 2 * fall
 
+        expected = signals[_EXPECTED_Q12 + i]
         seen_ms = rows[at + _SEEN_MS]
         if seen_ms < _WARM_ANYWAY_MS or seen_ms < rows[at + _SETTLE_MS]:
             rows[at + _SEEN_MS] = seen_ms + (elapsed_ms if seen_ms else 1)
         if seen_ms < rows[at + _SETTLE_MS]:
-            found |= COLD | UNCHECKED if expected_q12[i] else COLD
+            found |= COLD | UNCHECKED if expected else COLD
             continue
-        trend = trend_q12[i] - _RESPONSE_ZERO
-        if expected_q12[i]:
+        trend = signals[_TREND_Q12 + i] - _ZERO
+        if expected:
             # A cold sensor reads low, so its shortfall counts only beyond what it may still rise.
-            shortfall = expected_q12[i] - level
-            to_come = trend * _RISE_TO_COME if trend > 0 else 0
-            if directions[i] == _RISES:
-                shortfall = 0 - shortfall
-                to_come = 0
-            if shortfall >= tolerance >> 12:
+            rises = signals[_DIRECTION + i] == _RISES
+            shortfall = (level - expected if rises else expected - level) - (tolerance >> 12)
+            if shortfall >= 0:
                 found |= UNCHECKED
-                if shortfall - to_come >= tolerance >> 12:
+                if rises or shortfall >= trend * _RISE_TO_COME:
                     found |= DIFFERS
-                    lasting_q8[i] = _LASTING_ZERO + (1024 if directions[i] == _RISES else -1024)
+                    signals[_LASTING_Q8 + i] = _ZERO + _CERTAIN_Q8 if rises else _ZERO - _CERTAIN_Q8
                 continue
-            expected_q12[i] = 0
+            signals[_EXPECTED_Q12 + i] = 0
         if trend > _WARM_TREND_Q12 and seen_ms < _WARM_ANYWAY_MS:
             found |= COLD
         elif knows_air != 0 and fall <= 0:
-            ready[i] = 2  # just now; leak.py makes it 1
-            found |= READY
+            signals[_READY + i] = _JUST_READY
+            found |= WARM_AND_READY
     return found
 
 
-class Settling:
-    STATE = ("rows", "ready", "expected_q12")
+@micropython.viper
+def await_the_lost(rows: ptr32, signals: ptr32) -> int:
+    """At the end of an alarm: a channel that was lost in it may come back in gas, so it must find its air again."""
+    for i in range(signals[_COUNT]):
+        if signals[_AIR_Q24 + i] != 0 and signals[_SMOOTH_Q24 + i] == 0 and signals[_READY + i] != 0:
+            signals[_READY + i] = 0
+            signals[_EXPECTED_Q12 + i] = signals[_AIR_Q24 + i] >> 12
+            rows[i * _ROW + _SEEN_MS] = 0
+            rows[i * _ROW + _TOLERANCE_Q24] = _SAME_AIR_Q12 << 12
+    return 0
 
-    def __init__(self, channels: "Sequence[Channel]", directions: ptr8) -> None:
-        self.count = len(channels)
-        self.directions = directions
-        self.rows = words(_ROW * self.count)
-        self.ready = bytearray(self.count)
-        self.expected_q12 = words(self.count)  # 0 where nothing is expected, or it has been met
-        for i, channel in enumerate(channels):
-            self.rows[i * _ROW + _SETTLE_MS] = max(30_000, 2 * min(channel.period_ms, 600_000))
 
-    def expect(self, channel: int, air_q12: int, tolerance_q12: int) -> None:
-        """The channel should settle within the tolerance of this air. The tolerance grows as air wanders."""
-        self.expected_q12[channel] = air_q12
-        self.rows[channel * _ROW + _TOLERANCE_Q24] = tolerance_q12 << 12
+def new_table(channels: "Sequence[Channel]") -> ptr32:
+    rows = words(_ROW * len(channels))
+    for i, channel in enumerate(channels):
+        rows[i * _ROW + _SETTLE_MS] = max(30_000, 2 * min(channel.period_ms, 600_000))
+        rows[i * _ROW + _TOLERANCE_Q24] = ANOTHER_DAY_Q12 << 12
+    return rows
 
-    def tolerance_q12(self) -> int:
-        """The widest tolerance among the channels that are still to be checked."""
-        widest = 0
-        for i in range(self.count):
-            if self.expected_q12[i]:
-                widest = max(widest, self.rows[i * _ROW + _TOLERANCE_Q24] >> 12)
-        return widest
 
-    def tick(
-        self,
-        lasting_q8: ptr32,
-        home_q12: ptr32,
-        smooth_q24: ptr32,
-        trend_q12: ptr32,
-        elapsed_ms: int,
-        creep_q24: int,
-        doubt_q12: int,
-        knows_air: int,
-    ) -> int:
-        """For each channel that is not ready, writes its evidence and its running maximum."""
-        return _watch(
-            self.rows,
-            self.ready,
-            lasting_q8,
-            home_q12,
-            self.expected_q12,
-            smooth_q24,
-            trend_q12,
-            self.directions,
-            self.count,
-            elapsed_ms,
-            creep_q24,
-            doubt_q12,
-            knows_air,
-        )
+def tolerance_q12(rows: ptr32, signals: ptr32) -> int:
+    """The widest tolerance among the channels that are still to be checked."""
+    widest = 0
+    for i in range(signals[_COUNT]):
+        if signals[_EXPECTED_Q12 + i]:
+            widest = max(widest, rows[i * _ROW + _TOLERANCE_Q24] >> 12)
+    return widest

@@ -9,7 +9,7 @@ import typer
 
 from elba.cli.detector_options import Algorithm, AlgorithmOption, ParamsOption, Sensitivity, SensitivityOption
 from elba.cli.outputs import require_not_an_input
-from elba.cli.paper import takes_paper_settings
+from elba.cli.paper import chosen_paper, takes_paper_settings
 from elba.cli.reading import STDIN, Reading, reads_recordings
 from elba.errors import InputError
 from elba.reference.settings import PaperSettings
@@ -42,13 +42,7 @@ def detect(
     reading: Reading,
 ) -> None:
     """Run the device's detector over recordings, and print its alarms and faults."""
-    if algorithm == Algorithm.PAPER and (params or sensitivity != Sensitivity.NORMAL):
-        raise InputError(
-            "--algorithm paper learns by itself and has its own settings, not --params or --sensitivity"
-        )
-    if algorithm == Algorithm.ELBA and paper != PaperSettings():
-        raise InputError("the paper's settings need --algorithm paper")
-    settings = paper if algorithm == Algorithm.PAPER else None
+    settings = chosen_paper(algorithm, params, sensitivity, paper)
     outs = [out] if len(recordings) == 1 else _outs_in_folder(recordings, out)
     for path in filter(None, outs):
         require_not_an_input(path, [*recordings, params])

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from elba.text import printable
 from elba_core.channel import STATUS_NAMES
 from elba_core.detector import Detector
-from elba_core.states import MODEL_NAMES
+from elba_core.signals import SIZE_Q6, column
+from elba_core.states import GAS, MODEL_NAMES
 
 
 @dataclass
@@ -50,7 +51,7 @@ class EventTracker:
 
     def update(self, time_s: float) -> None:
         detector = self._detector
-        if detector.alarm:
+        if detector.state == GAS:
             if self._alarm is None:
                 self._alarm = self._open_alarm(time_s)
                 self.events.append(self._alarm)
@@ -68,7 +69,7 @@ class EventTracker:
 
     def _open_alarm(self, time_s: float) -> Event:
         detector = self._detector
-        sizes = detector.evidence.size_q6
+        sizes = column(detector.signals, SIZE_Q6)
         order = sorted(range(len(sizes)), key=lambda i: -sizes[i])
         return Event(
             "gas",

@@ -13,12 +13,15 @@ from elba_core import stored
 from elba_core.channel import FRESH, NOT_DUE, STATUS_NAMES
 from elba_core.codec import Document
 from elba_core.detector import Detector
-from elba_core.mahalanobis import SHRINK_Q8, ZERO
+from elba_core.mahalanobis import MOST_Q8, SHRINK_Q8
 from elba_core.noise import MAX_SCATTER_Q16
+from elba_core.signals import NOISE_Q12, TREND_Q12, ZERO, column
+from elba_core.states import GAS
 
 FEWEST_ROWS = 20
 SHORTEST_S = 50.0
 _FEWEST_READINGS = 8  # a channel with fewer, such as an MQ-7, keeps the device's own cautious guess
+_FLAT_Q12 = 40
 _MCD_ROWS = 500  # more add time, not accuracy: the correlation is stored to 8 bits
 
 
@@ -26,21 +29,19 @@ def fit_air(sources: Sequence[Source]) -> Document:
     """Parameters without a model of gas. Air, converter steps and climate slopes are the last recording's."""
     sources = [source for source in sources if source.air.any()]
     _require_enough(sources)
-    errors, fresh = [], []
     for source in sources:
         _require_live_channels(source)
-        document, error, is_fresh = _observe(source)
-        errors.append(error)
-        fresh.append(is_fresh)
-    error, is_fresh = np.concatenate(errors), np.concatenate(fresh)
+    documents, samples = zip(*map(_observe, sources), strict=True)
+    document, noise = documents[-1], np.concatenate(samples)
 
     scatter = np.array(document.tables["scatter_q16"]) / 16
-    for i in np.flatnonzero(is_fresh.sum(axis=0) >= _FEWEST_READINGS):
-        scatter[i] = _scatter(np.abs(error[is_fresh[:, i], i]))
-    precision = _precision(error, np.maximum(document.tables["step_q12"], 1.0))
+    for i, channel in enumerate(noise.T):
+        if np.isfinite(channel).sum() >= _FEWEST_READINGS:
+            scatter[i] = _scatter(np.abs(channel[np.isfinite(channel)]))
+    precision = _precision(np.nan_to_num(noise), np.maximum(document.tables["step_q12"], 1.0))
     document.tables["scatter_q16"] = np.rint(16 * scatter).clip(0, MAX_SCATTER_Q16).astype(int).tolist()
     document.tables["precision_q8"] = (
-        np.rint(256 * precision).clip(1 - ZERO, ZERO - 1).astype(int).ravel().tolist()
+        np.rint(256 * precision).clip(-MOST_Q8, MOST_Q8).astype(int).ravel().tolist()
     )
     document.tables["fitted"] = [1]
     document.tables["points"] = document.tables["spacing"] = []
@@ -75,20 +76,16 @@ def _require_live_channels(source: Source) -> None:
         )
 
 
-def _observe(source: Source) -> tuple[Document, Floats, np.ndarray]:
-    """What a device learns up to the end of the air; and on its rows, the response about its trend, and if fresh."""
+def _observe(source: Source) -> tuple[Document, Floats]:
+    """What a device learns up to the end of the air, and the samples of noise that it takes in it (NaN for none)."""
     recording, air = source.recording, source.air.tolist()
     end = int(np.flatnonzero(source.air)[-1]) + 1
     seen: list[list[int]] = []
     learned: list[Document] = []
 
     def watch(row: int, elapsed_ms: int, detector: Detector) -> None:
-        if air[row]:
-            seen.append(
-                [*detector.baseline.response_q12, *detector.noise.trend_q12, *detector.health.span_ms]
-            )
-            if detector.alarm or detector.evidence.recovering:
-                seen.pop()
+        if air[row] and detector.since_tick_ms == 0 and detector.state != GAS:
+            seen.append(column(detector.signals, NOISE_Q12, ZERO) + column(detector.signals, TREND_Q12, ZERO))
         if row == end - 1:
             learned.append(stored.parameters(detector))
             for channel, fault in zip(detector.channels, detector.faults, strict=True):
@@ -99,11 +96,11 @@ def _observe(source: Source) -> tuple[Document, Floats, np.ndarray]:
 
     rows = {name: value[:end] for name, value in vars(recording).items() if isinstance(value, np.ndarray)}
     detect(replace(recording, **rows, commands=()), watch=watch)
-    response, trend, span_ms = np.hsplit(np.array(seen, float).reshape(-1, 3 * len(recording.channels)), 3)
-    # Steep warm-up bends the signal, which is not noise. Keep the flat rows, or else the flattest quarter.
-    steepness = (trend - (1 << 18)).mean(axis=1)
-    flat = steepness <= max(40, np.quantile(steepness, 0.25) if len(seen) else 0)
-    return learned[0], (response - trend)[flat], span_ms[flat] > 0
+    noise, trend = np.hsplit(np.array(seen, float).reshape(-1, 2 * len(recording.channels)), 2)
+    noise[noise == -ZERO] = np.nan
+    # Steep warm-up spoils the samples. Keep the flat ones, or else the flattest third.
+    steepness = trend.mean(axis=1)
+    return learned[0], noise[steepness <= np.quantile([*steepness, 0], 1 / 3).clip(_FLAT_Q12)]
 
 
 def _scatter(size: Floats) -> float:

@@ -8,12 +8,13 @@ import numpy as np
 from elba.detection.replay import detect
 from elba.detection.spans import Source
 from elba.reference.models import Floats, fit_platt, jknn_ratio, spacings
-from elba_core import evidence
-from elba_core.channel import RISES
+from elba_core import evidence, recovery
 from elba_core.codec import Document
 from elba_core.detector import Detector
 from elba_core.ensemble import WEAK_Q8
 from elba_core.neighbours import ANCHOR_LOGIT, CAPACITY, FEWEST, MIN_SPACING, NEAREST, UNIT
+from elba_core.signals import LIMIT_Q12, STEP_Q12, Z_Q8, ZERO, column
+from elba_core.states import GAS
 
 _POINTS_PER_ALARM = 120  # one a second, from its start, when the evidence looks as it will when it counts
 _AIR_POINTS = 1000
@@ -62,7 +63,7 @@ def fit_gas(sources: Sequence[Source], document: Document) -> None:
 
 def _points(z_q8: list[list[int]]) -> Floats:
     """Evidence as the neighbour model's points."""
-    z = np.array(z_q8) - evidence.ZERO
+    z = np.array(z_q8)
     points: Floats = np.rint(UNIT * z / np.maximum(np.linalg.norm(z, axis=1, keepdims=True), 256))
     return points
 
@@ -79,16 +80,18 @@ class _Survey:
 
     def watch(self, row: int, elapsed_ms: int, detector: Detector) -> None:
         source = self.source
-        if not detector.alarm:
+        if detector.state != GAS:
             self._onset_s = None
             if source.air[row]:
-                self.air.append(list(detector.evidence.z_q8))
+                self.air.append(column(detector.signals, Z_Q8, ZERO))
             return
         time_s = source.recording.time_s.item(row)
         if self._onset_s is None:
             self._onset_s = self._next_point_s = time_s
             self._began_in_air = bool(source.air[row])
-            self._allowed = _PLUME if self._began_in_air and not detector.evidence.is_lasting() else _OLDER
+            self._allowed = (
+                _PLUME if self._began_in_air and not evidence.is_lasting(detector.signals) else _OLDER
+            )
             self.alarms.append([])
         if source.air[row]:
             self._require_air(row, detector, self._onset_s)
@@ -98,7 +101,7 @@ class _Survey:
             and (source.gas is None or source.gas[row])
             and min(detector.scores[:2]) >= WEAK_Q8
         ):
-            self.alarms[-1].append(list(detector.evidence.z_q8))
+            self.alarms[-1].append(column(detector.signals, Z_Q8, ZERO))
             self._next_point_s = time_s + 1
 
     def _require_air(self, row: int, detector: Detector, onset_s: float) -> None:
@@ -109,9 +112,9 @@ class _Survey:
             change = detector.response_q12(i) / 4096
             # A rise that began earlier, or after a fall, is the air getting cleaner.
             counts = change < 0 or (
-                detector.recovery.sides[i] == RISES and (self._began_in_air or channel.direction)
+                recovery.has_risen(detector.recovery, i) and (self._began_in_air or channel.direction)
             )
-            size = abs(change) - (detector.evidence.limit_q12[i] + detector.noise.step_q12[i]) / 4096
+            size = abs(change) - (detector.signals[LIMIT_Q12 + i] + detector.signals[STEP_Q12 + i]) / 4096
             if counts and size > self._allowed + _WANDER_PER_S * (time_s[row] - onset_s):
                 raise self.source.error(
                     f"the clean air holds gas: channel {channel.name} {'falls' if change < 0 else 'rises'} from "

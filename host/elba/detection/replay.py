@@ -13,10 +13,12 @@ from elba.detection.events import EventTracker
 from elba.detection.parameters import Parameters, build_detector
 from elba.errors import InputError
 from elba.recordings.recording import Command, Recording
+from elba_core import climate
 from elba_core.channel import MAX_OHMS, Channel
 from elba_core.codec import DocumentError
 from elba_core.detector import Detector
-from elba_core.states import NO_CLIMATE, NO_SCORE, STATE_NAMES, THRESHOLD_Q8
+from elba_core.signals import AIR_Q24
+from elba_core.states import GAS, NO_CLIMATE, NO_SCORE, STATE_NAMES, THRESHOLD_Q8
 
 Watch = Callable[[int, int, Detector], None]  # row, elapsed ms, and the detector after that step
 
@@ -68,30 +70,30 @@ class Replay:
         self.detector = build_detector(channels, params, sensitivity, without)
         self.tracker = EventTracker(self.detector)
         self._follows_device = params is None
-        self._sensitivity = None if sensitivity == "normal" else self.detector.evidence.sensitivity
+        self._sensitivity = None if sensitivity == "normal" else self.detector.sensitivity
         self._time_ms: int | None = None
 
     def run(self, block: Recording, trace: bool = False, watch: Watch | None = None) -> Detection:
-        detector, ensemble, update = self.detector, self.detector.ensemble, self.tracker.update
+        detector, update = self.detector, self.tracker.update
         step, scores, time_s = detector.step, detector.scores, block.time_s
         commands = defaultdict(list)
         for command in block.commands:
             commands[command.row].append(command)
         results, air = array("i"), array("i")
         active = True
-        for row, (elapsed_ms, ohms, status, temp, rh) in enumerate(self._inputs(block)):
+        for row, (elapsed_ms, ohms, status, temp, rh) in enumerate(self.inputs(block)):
             if row in commands:
                 for command in commands[row]:
                     self._obey(command)
                     elapsed_ms = elapsed_ms if command.elapsed_ms is None else command.elapsed_ms
             state = step(elapsed_ms, ohms, status, temp, rh)
-            results.extend((state, detector.level, detector.bouts_per_min, ensemble.votes, *scores))
-            if active or detector.alarm or detector.faulty:
+            results.extend((state, detector.level, detector.bouts_per_min, detector.votes, *scores))
+            if active or state >= GAS:
                 update(time_s.item(row))
-                active = bool(detector.alarm or detector.faulty)
+                active = state >= GAS  # or FAULT
             if trace:
-                air.extend(detector.baseline.air_q24)
-                air.extend(detector.climate.offset_q20)
+                air.extend(detector.signals[AIR_Q24 : AIR_Q24 + len(ohms)])
+                air.extend(detector.climate[climate.ROWS + climate.ADDED_Q20 :: climate.ROW])
             if watch:
                 watch(row, elapsed_ms, detector)
         if len(block):
@@ -109,7 +111,7 @@ class Replay:
             _baseline_ohm(np.asarray(air).reshape(len(block), 2, len(block.channels))) if trace else None,
         )
 
-    def _inputs(self, block: Recording) -> Iterator[tuple[int, list[int], bytes, int, int]]:
+    def inputs(self, block: Recording) -> Iterator[tuple[int, list[int], bytes, int, int]]:
         """The core's integers for each row."""
         for start in range(0, len(block), _CHUNK_ROWS):
             rows = slice(start, start + _CHUNK_ROWS)
@@ -117,9 +119,9 @@ class Replay:
             elapsed_ms = np.diff(time_ms, prepend=time_ms[0] if self._time_ms is None else self._time_ms)
             self._time_ms = int(time_ms[-1])
             ohms = np.rint(np.nan_to_num(block.ohms[rows]).clip(0, MAX_OHMS)).astype(np.int64)
-            climate = [_centi(values, rows, len(ohms)) for values in (block.temp_c, block.rh_pct)]
+            weather = [_centi(values, rows, len(ohms)) for values in (block.temp_c, block.rh_pct)]
             yield from zip(
-                elapsed_ms.tolist(), ohms.tolist(), block.status[rows].tolist(), *climate, strict=True
+                elapsed_ms.tolist(), ohms.tolist(), block.status[rows].tolist(), *weather, strict=True
             )
 
     def _obey(self, command: Command) -> None:
@@ -127,14 +129,12 @@ class Replay:
         if command.document is None:
             detector.zero(command.action == "force-zero")
         elif self._follows_device:
-            members = detector.ensemble.members
             try:
                 (detector.restore if command.action == "snapshot" else detector.load)(command.document)
             except DocumentError as error:
                 raise InputError(f"the recording's {command.action}: {error}") from None
-            detector.ensemble.members = members
             if self._sensitivity is not None:
-                detector.evidence.sensitivity = self._sensitivity
+                detector.sensitivity = self._sensitivity
 
 
 def _centi(values: NDArray[np.float64] | None, rows: slice, count: int) -> list[int]:
