@@ -141,7 +141,7 @@ def _traceback(error: BaseException) -> str:
     for frame, number in traceback.walk_tb(error.__traceback__):
         if frame.f_builtins is not vars(builtins):
             lines.append(f'  File "{frame.f_code.co_filename}", line {number}, in {frame.f_code.co_name}')
-    if isinstance(error, OSError) and error.errno in errno.errorcode:
+    if isinstance(error, OSError) and error.errno and error.errno in errno.errorcode:
         lines.append(f"OSError: [Errno {error.errno}] {errno.errorcode[error.errno]}")
     else:
         lines.append(f"{type(error).__name__}: {error}")
