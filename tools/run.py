@@ -19,12 +19,11 @@ ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 
 # Each job's extras in pyproject.toml, and the module that does it.
-_EVERYTHING = ["bench", "lint", "test"]
 JOBS = {
     "demo": ([], ["elba", "demo"]),
     "test": (["test"], ["pytest", "--numprocesses=auto", "--maxprocesses=8", "--dist=worksteal"]),
-    "lint": (_EVERYTHING, ["tools.lint"]),
-    "tool": (_EVERYTHING, []),
+    "lint": (["lint", "test"], ["tools.lint"]),
+    "tool": (["lint", "test"], []),
 }
 
 

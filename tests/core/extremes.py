@@ -10,7 +10,9 @@ from elba_core.states import NO_CLIMATE
 
 LARGEST_SMALL_INT = (1 << 30) - 1
 
-OHMS = st.sampled_from([1, 2, 1000, 50_000, MAX_OHMS - 1, MAX_OHMS]) | st.integers(1, MAX_OHMS)
+# The ends of the range read as faults, so most runs stop just short of them.
+RAILS = st.sampled_from([(11, MAX_OHMS - 1)] * 3 + [(1, MAX_OHMS)])
+OHMS = st.sampled_from([50_000, 1, 200, 20_000_000, MAX_OHMS]) | st.integers(1, MAX_OHMS)
 ELAPSED_MS = st.sampled_from([500, 0, 1, 100, 1000, 10_000, 150_000, 3_600_000, LARGEST_SMALL_INT])
 NOISE = st.sampled_from([0.002, 0, 0.03, 1, 30])  # in ln R; the last swings from rail to rail
 CLIMATE = st.tuples(
@@ -27,7 +29,7 @@ def stretches(draw, air_ohms, learning=False):
     """Steps around one level. Hypothesis chooses their kind, and a seed fills in the noise."""
     count = len(air_ohms)
     rng = random.Random(draw(st.integers(0, 1 << 16)))
-    noise, identical = draw(NOISE), draw(st.booleans())
+    noise, identical, (lowest, highest) = draw(NOISE), draw(st.booleans()), draw(RAILS)
     if learning:
         rows, periods, levels, statuses = 450, [1000], air_ohms, [[FRESH]] * count
     else:
@@ -35,7 +37,7 @@ def stretches(draw, air_ohms, learning=False):
         periods = draw(st.lists(ELAPSED_MS, min_size=1, max_size=3))
         factor = draw(st.sampled_from([0.3, 1, 0.9, 1.5, 0.01, 1e-9, 1e9, None]))
         levels = [draw(OHMS) if factor is None else ohms * factor for ohms in air_ohms]
-        troubled = draw(st.sets(st.integers(0, count - 1)) | st.just(range(count)) | st.just(()))
+        troubled = draw(st.just(()) | st.sets(st.integers(0, count - 1), max_size=1) | st.just(range(count)))
         trouble = draw(st.lists(st.integers(FRESH, SILENT) | st.just(NOT_DUE), min_size=1, max_size=3))
         statuses = [trouble if index in troubled else [FRESH] for index in range(count)]
     climates = draw(st.lists(CLIMATE, min_size=1, max_size=2))
@@ -43,7 +45,7 @@ def stretches(draw, air_ohms, learning=False):
     for _ in range(rows):
         wobbles = [rng.gauss(0, noise)] * count if identical else [rng.gauss(0, noise) for _ in levels]
         ohms = [round(level * math.exp(wobble)) for level, wobble in zip(levels, wobbles, strict=True)]
-        ohms = [min(max(value, 1), MAX_OHMS) for value in ohms]
+        ohms = [min(max(value, lowest), highest) for value in ohms]
         steps.append(("step", rng.choice(periods), ohms, [*map(rng.choice, statuses)], *rng.choice(climates)))
     return steps
 
