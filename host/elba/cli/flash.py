@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -40,10 +41,12 @@ class _Operator:
         print(printable(text), flush=True)
 
     def progress(self, sent: int, total: int) -> None:
+        from rich.console import Console
         from rich.progress import Progress
 
         if self._bar is None:
-            self._bar = Progress(transient=True, redirect_stdout=False)
+            console = Console(file=sys.stdout)  # the real one, which is swapped out while mpremote talks
+            self._bar = Progress(console=console, transient=True, redirect_stdout=False)
             self._bar.add_task("Copying")
             if self._bar.console.is_terminal:
                 self._bar.start()

@@ -25,6 +25,9 @@ class Keyboard:
         if sys.stdin:
             threading.Thread(target=self._listen, args=(sys.stdin,), daemon=True).start()
 
+    def __len__(self) -> int:
+        return len(self._lines)
+
     def line(self) -> str | None:
         return self._lines.popleft() if self._lines else None
 
@@ -50,8 +53,10 @@ class Terminal:
         self.keyboard = Keyboard()
         self._shown = 0  # the length of the transient line
         self._shown_at = 0.0
+        self._premature = 0  # lines that were typed before the latest question
 
     def say(self, text: str) -> None:
+        self._premature = len(self.keyboard) if sys.stdin and sys.stdin.isatty() else 0
         self._overwrite("")
         print(printable(text), flush=True)
 
@@ -67,6 +72,9 @@ class Terminal:
 
     def typed(self) -> str | None:
         """Once the input has ended, each question gets its default answer."""
+        for _ in range(self._premature):  # a stray Enter during a countdown answers nothing
+            self.keyboard.line()
+        self._premature = 0
         ended = self.keyboard.ended
         line = self.keyboard.line()
         return "" if line is None and ended else line

@@ -6,12 +6,14 @@ import numpy as np
 import pytest
 
 import elba as api
+from elba import boards
 from elba.detection.parameters import write_parameters
 from elba.link.client import open_device
 from elba.link.messages import Event, Offline, Sample
 from elba.link.recorder import recording_to
 from elba.link.session import Session
 from elba.recordings.recording import AIR
+from tests.core.test_naming import model_document
 from tests.host.link.rig import elba, eventually, served
 from tests.host.link.wires import splice, unplug_at
 
@@ -163,3 +165,12 @@ def test_pull_and_push_and_parameters_for_other_sensors(tmp_path):
         write_parameters(foreign, tmp_path / "foreign.json")
         refused = elba("push", tmp_path / "foreign.json", "--port", stage.port)
     assert refused.status == 2 and "other sensors" in refused.err
+
+
+def test_push_takes_a_gas_model(tmp_path, monkeypatch):
+    model = model_document(boards.load("starter").channels, {"coffee": [-1, 0, 0], "ethanol": [0, -1, -1]})
+    monkeypatch.setattr("elba.identify.files.is_model", lambda path: True)
+    monkeypatch.setattr("elba.identify.device.read_device_model", lambda path: model)
+    with served(speed=20) as stage:
+        assert "the model of coffee, ethanol" in elba("push", tmp_path / "m", "--port", stage.port).out
+        assert "model: pushed" in elba("log", "--port", stage.port).out
