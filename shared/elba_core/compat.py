@@ -10,11 +10,11 @@ TYPE_CHECKING = False
 
 if TYPE_CHECKING or sys.implementation.name != "micropython":
     from collections.abc import Callable, MutableSequence
-    from typing import TypeAlias, TypeVar
+    from typing import Any, TypeAlias, TypeVar
 
     _Function = TypeVar("_Function", bound=Callable[..., object])
 
-    ptr8: TypeAlias = bytes | bytearray | memoryview
+    ptr8: TypeAlias = bytearray | Any  # any buffer, read or written as a bytearray is
     ptr32: TypeAlias = MutableSequence[int]
 
     class micropython:
