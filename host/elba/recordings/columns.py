@@ -145,14 +145,12 @@ def _wire(inputs: list[Input], options: ReadOptions) -> None:
     analog = [each for each in inputs if each.unit in NEED_A_BOARD]
     if not analog:
         return
-    if options.board is None:
+    board = options.wiring
+    if board is None:
         raise InputError(
             f"'{analog[0].channel.name}' is in {analog[0].unit}s: give the circuit with --board, "
             "or --unit raw to use the signal as it is"
         )
-    from elba import boards
-
-    board = boards.load(options.board)
     by_key = {key(name).replace("_", ""): name for name in board.circuits}
     names = [by_key.get(key(each.channel.name).replace("_", "")) for each in analog]
     if not any(names) and len(analog) == len(board.circuits):

@@ -19,8 +19,9 @@ def read_table(
     file: File, *, progress: Progress | None = None, **options: Unpack[OptionValues]
 ) -> pd.DataFrame:
     """Columns of numbers are float64, with NaN for what is missing. Others are text, "" where empty."""
+    checked = ReadOptions(**options)
     with naming(file):
-        table = open_table(file, ReadOptions(**options), progress)
+        table = open_table(file, checked, progress)
         if twice := [name for name, count in Counter(table.names).items() if count > 1]:
             raise InputError(f"two columns are called '{twice[0]}'")
         # A column that starts empty is kept as text until its contents are known.

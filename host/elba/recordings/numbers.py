@@ -46,16 +46,23 @@ class Numbers:
     """Reads one table's numbers. What 1,234 means is settled by the cells that can be read only one way."""
 
     def __init__(self, head: Iterable[Sequence[str]], options: ReadOptions) -> None:
-        marks = Counter(_evident_mark(match[2]) for row in head for cell in row if (match := _match(cell)))
+        marks = Counter(
+            _evident_mark(match[2] + (match[3] or ""))
+            for row in head
+            for cell in row
+            if (match := _match(cell))
+        )
         evident = max(".,", key=marks.__getitem__) if marks["."] or marks[","] else ""
         self._mark = {"point": ".", "comma": ",", None: evident}[options.decimal]
         self._missing = [_sentinel(cell) for cell in items(options.missing)]
 
     def column(self, cells: Sequence[str], unit: str = "", with_missing: bool = True) -> NDArray[np.float64]:
         """The cells' values; NaN for a cell that is empty, missing, infinite or not a number in `unit`."""
-        values = None if unit else self._plain(cells)
+        if unit:
+            cells = [_without(unit, cell) for cell in cells]
+        values = self._plain(cells)
         if values is None:
-            known = {cell: self.value(cell, unit) for cell in dict.fromkeys(cells)}
+            known = {cell: self._spelt(cell) for cell in dict.fromkeys(cells)}
             values = np.array([known[cell] for cell in cells], dtype=np.float64)
         values[np.isinf(values)] = np.nan
         for missing in self._missing if with_missing else ():
@@ -65,7 +72,8 @@ class Numbers:
     def _plain(self, cells: Sequence[str]) -> NDArray[np.float64] | None:
         originals = cells
         if self._mark == ",":
-            if "." in "".join(cells):
+            # Points group thousands here, unless this column shows that it keeps them for decimals.
+            if "." in "".join(cells) and not any(_evident_mark(cell.strip()) == "." for cell in cells):
                 return None
             cells = [cell.replace(",", ".") for cell in cells]
         try:
@@ -77,14 +85,14 @@ class Numbers:
         try:
             return float(cell)
         except ValueError:
-            return self.value(original)
+            return self._spelt(original)
 
-    def value(self, cell: str, unit: str = "") -> float:
+    def _spelt(self, cell: str) -> float:
         match = _match(cell)
-        if match is None or (match[4] or "") != unit:
+        if match is None or match[4]:
             return math.nan
         sign, digits, exponent, _ = match.groups("")
-        mark = _evident_mark(digits) or self._mark
+        mark = _evident_mark(digits + exponent) or self._mark
         if not mark and "," in digits:
             raise InputError(f"'{cell}' can be read two ways: give --decimal comma or --decimal point")
         whole, _, fraction = digits.partition(mark or ".")
@@ -94,6 +102,11 @@ class Numbers:
             return float(f"{sign}{whole}.{fraction}{exponent}")
         except ValueError:
             return math.nan
+
+
+def _without(unit: str, cell: str) -> str:
+    text = unicodedata.normalize("NFKC", cell).rstrip()
+    return text[: -len(unit)] if text.endswith(unit) else ""
 
 
 def _sentinel(text: str) -> float:

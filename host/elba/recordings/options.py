@@ -3,10 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import TypedDict
+from typing import TYPE_CHECKING, TypedDict
 
 from elba.errors import InputError
+
+if TYPE_CHECKING:
+    from elba.boards import Board
 
 UNITS = ("ohm", "kohm", "megohm", "volt", "millivolt", "count", "tick", "ppm", "ppb", "raw")
 SECONDS_PER = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0, "h": 3600.0, "day": 86400.0}
@@ -54,6 +58,14 @@ class ReadOptions:
     sheet: str | None = None
     encoding: str | None = None
 
+    @cached_property
+    def wiring(self) -> "Board | None":
+        if self.board is None:
+            return None
+        from elba import boards
+
+        return boards.load(self.board)
+
     def __post_init__(self) -> None:
         _require_among("--time-unit", self.time_unit, list(SECONDS_PER))
         _require_among("--date-order", self.date_order, DATE_ORDERS)
@@ -62,6 +74,7 @@ class ReadOptions:
             raise InputError(f"--rate is in rows per second, above 0 and up to 1000, not {self.rate:g}")
         if self.rate is not None and self.time is not None:
             raise InputError("give --time or --rate, not both")
+        _ = self.wiring  # a bad board file is refused here, and not blamed on the recording
 
 
 def items(value: Several | None) -> list[str]:

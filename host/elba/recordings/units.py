@@ -1,6 +1,7 @@
 """The units that loggers write, and how each becomes ohms."""
 
 import unicodedata
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -51,6 +52,7 @@ _MAX_TICKS = 0xFFFF
 Values = NDArray[np.float64]
 
 
+@lru_cache
 def unit_named(text: str) -> str | None:
     """The usual name of the unit that `text` spells."""
     spelling = unicodedata.normalize("NFKC", text).casefold().replace(" ", "").replace("\ufffd", "?")

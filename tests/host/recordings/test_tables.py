@@ -25,6 +25,10 @@ SAVED = {
     "spaces": CLEAN.replace(",", "   "),
     "decimal commas": SEMICOLONS.replace(".", ","),
     "thousands points": SEMICOLONS.replace(".", ",").replace("000", ".000"),
+    "points in one column": SEMICOLONS.replace(".5;1", ".500;1")
+    .replace("0.5;", "0,5;")
+    .replace("790.25", "790,25"),
+    "exponents": SEMICOLONS.replace(".", ",").replace("12000", "1.200E+04"),
     "thousands commas": SEMICOLONS.replace("000", ",000"),
     "thousands spaces": SEMICOLONS.replace("000", "\xa0000"),
     "BOM and CR LF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
