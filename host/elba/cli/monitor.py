@@ -22,20 +22,20 @@ def monitor(
 ) -> None:
     """Watch the device live: state, level, plots, votes and events."""
     from collections import deque
-    from contextlib import nullcontext, suppress
+    from contextlib import ExitStack, suppress
 
     from elba.cli.push import read_document
     from elba.link.client import open_device
-    from elba.link.recorder import recording_to
     from elba.link.session import Session
 
     require_new(record, force)
     orders: deque[str] = deque()
-    with (
-        suppress(KeyboardInterrupt),
-        open_device(port) as device,
-        recording_to(record, device) if record else nullcontext() as recorder,
-    ):
+    with suppress(KeyboardInterrupt), open_device(port) as device, ExitStack() as files:
+        recorder = None
+        if record:
+            from elba.link.recorder import recording_to
+
+            recorder = files.enter_context(recording_to(record, device))
         limit_s = math.inf if seconds is None else seconds
         session = Session(
             device, lambda: orders.popleft() if orders else None, read_document, recorder, limit_s

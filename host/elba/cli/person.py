@@ -10,6 +10,7 @@ from typing import TextIO
 
 from elba.text import printable
 
+_READ_AHEAD = 100
 _REDRAW_S = 0.2
 _PIPED_REDRAW_S = 10
 
@@ -32,7 +33,9 @@ class Keyboard:
         return self._lines.popleft() if self._lines else None
 
     def _listen(self, stream: TextIO) -> None:
-        while not self.ended:
+        while True:
+            while len(self._lines) > _READ_AHEAD:  # a pipe may never end
+                time.sleep(0.1)
             try:
                 text = stream.readline()
             except UnicodeError:

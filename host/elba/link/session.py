@@ -5,14 +5,17 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from elba.errors import ElbaError, LinkError
 from elba.link.client import Device
 from elba.link.messages import Applied, Event, Notice, Offline, Sample
-from elba.link.recorder import Recorder
 from elba.link.stream import follow
 from elba.text import printable
 from elba_core.codec import Document
+
+if TYPE_CHECKING:
+    from elba.link.recorder import Recorder
 
 ORDERS = "/mute, /zero, /zero --force, /push FILE and /stop"
 
@@ -22,7 +25,7 @@ class Session:
     device: Device
     orders: Callable[[], str | None]  # the next line that was typed, without waiting: a label or an order
     read_document: Callable[[Path], Document]
-    recorder: Recorder | None = None
+    recorder: "Recorder | None" = None
     seconds: float = math.inf  # of the device's time, or of ours while it is offline
     patience_s: float = math.inf
 

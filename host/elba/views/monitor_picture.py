@@ -71,6 +71,7 @@ class Picture:
         if sample:
             kind = "latched" if sample.shown == "gas" != sample.state else sample.state
             detail = "; ".join(r for r in wording.remarks(sample) if r != wording.LATCHED)
+            detail = detail or ("keep it in clean air" if kind in ("warmup", "learning") else "")
         else:
             kind, detail = "offline", self._trouble or "the device has stopped sending"
         title, style = _BANNERS[kind]

@@ -20,10 +20,10 @@ from elba.virtual.server import Server
 from elba.virtual.server_repl import shell
 from elba.virtual.world import World
 
-HELP = f"""\
-gas [NAME] [PPM]   release gas until you clear it: {", ".join(GASES)}
+HELP = """\
+gas [NAME] [PPM]   release gas until you clear it: ethanol, unless you name methane, propane, ...
 clear              take the gas away
-press [SECONDS]    press the button; 3 is a long press
+press [SECONDS]    press the button; 3 zeroes, and 7 forces a zero
 break NAME [HOW]   a sensor or chip is unplugged, shorted, saturated or frozen;  mend NAME
 unplug, plug       the USB cable; the board runs on
 reset              the board's reset button

@@ -161,7 +161,8 @@ def other_version():
     ids=range(5),
 )
 def test_whatever_else_is_on_the_port_gets_one_clear_message(monkeypatch, said, cause):
-    monkeypatch.setattr(console, "RESEND_S", 0.1)
+    monkeypatch.setattr(console, "RESEND_S", 0.05)
+    monkeypatch.setattr(client, "_GREETINGS", 20)
     with port_of(Babble(said)) as port:
         result = elba("monitor", "--port", port)
     assert (result.status, result.out, result.err.count("\n")) == (3, "", 1)

@@ -16,8 +16,8 @@ from elba.views.monitor_lines import Bell
 from elba.views.monitor_picture import Picture
 from elba_core import lines
 from elba_core.channel import Channel
-from tests.host.link.rig import elba, served
-from tests.host.link.wires import Script, port_of, sample_line, splice
+from tests.host.link.rig import elba
+from tests.host.link.wires import Script, port_of, sample_line
 
 
 def sample(number, state="air", channels=1, **changes):
@@ -98,22 +98,15 @@ def test_the_keys_give_orders_and_an_alarm_rings():
     assert list(orders) == ["/mute", "/zero", "qm"]
 
 
-def test_a_pipe_hears_of_a_lost_link_and_of_its_return():
-    with served() as stage:
-        count = 0
-
-        def stall(data):
-            nonlocal count
-            count += b"ok re=" in data
-            if count == 2 and b"sample" in data:
-                count += 1
-                return data + lines.compose("halt", [("reason", "restart")])
-            return data
-
-        splice(stage, up=stall)
-        result = elba("monitor", "--json", "--port", stage.port, "--seconds", 60)
-    states = [json.loads(line)["state"] for line in result.out.splitlines()]
-    assert states.count("offline") == 1 and states[-1] != "offline"
+def test_a_pipe_hears_of_a_stop_and_of_the_return():
+    said = (
+        sample_line(1) + lines.compose("notice", (), "hello") + lines.compose("halt", [("reason", "crash")])
+    )
+    with port_of(Script(said + sample_line(200, "gas"))) as port:
+        result = elba("monitor", "--json", "--port", port, "--seconds", 60)
+    objects = [json.loads(line) for line in result.out.splitlines()]
+    assert [each["state"] for each in objects] == ["air", "offline", "gas"]
+    assert objects[1]["events"] == [{"what": "notice", "detail": "hello"}]
 
 
 def test_time_that_runs_out_offline_is_status_3():

@@ -139,8 +139,10 @@ def test_a_killed_recorder_has_lost_nothing_that_it_wrote(tmp_path):
 
 
 def test_a_device_that_stays_away_ends_the_recording_with_status_3(tmp_path):
+    path = tmp_path / "r.csv"
     with served() as stage:
-        splice(stage, up=unplug_at(stage, b" n=400 "))
+        unplug = unplug_at(stage, b"sample")
+        splice(stage, up=lambda data: unplug(data) if path.exists() and path.stat().st_size > 1000 else data)
         result = elba("record", tmp_path / "r.csv", "--port", stage.port, "--patience", 0.1)
     assert result.status == 3 and "lost the link" in result.err
     assert f"Wrote {len(api.read(tmp_path / 'r.csv'))} rows" in result.out
