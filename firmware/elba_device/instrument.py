@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _MESSAGE_MS = const(5000)
 _CLEAN_AIR = "Keep the device in clean air until it is ready: it cannot see gas that is there from the start"
+_RESUMED = "The alarm from before the restart stands. If this air is known to be clean, use zero --force"
 _KEPT = (b"elba:quiet", b"elba:raised", b"elba:latched")  # the alarm's conditions, in the RTC's memory
 
 
@@ -66,6 +67,7 @@ class Instrument:
             else:
                 condition = LATCHED  # it has nothing to compare with, so a person must end this one
         self.alarm = Alarm(latching, condition)
+        self.resumed = condition == RAISED  # the present alarm began before this start
         self._condition = condition
         self.sample.shown = self.alarm.shown()
         cause = machine.reset_cause()
@@ -113,6 +115,7 @@ class Instrument:
                 self.note("gas", why, detector.level)
             else:
                 self.note("clear", "", alarm.peak)
+            self.resumed = False
             self.memory.save_if_stale()
         if detector.state == AIR and not self._ready:
             self._ready = True
@@ -157,6 +160,8 @@ class Instrument:
         self.tell("check " + problems[0] if problems else "self-test passed")
         if not self.detector.knows_air:
             self._port.send(compose("notice", (), _CLEAN_AIR))
+        elif self.resumed:
+            self._port.send(compose("notice", (), _RESUMED))
 
     def _fill_sample(self) -> None:
         sample, sensors = self.sample, self.sensors

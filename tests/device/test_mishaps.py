@@ -31,6 +31,7 @@ def test_the_alarm_survives_a_restart_and_still_ends_with_the_gas(ready, platfor
     assert bench.pulses("buzzer", 3) >= 5
     bench.press()  # mutes, since the gas is still there
     assert {sample.state for sample in bench.run(200)} == {GAS}
+    assert any(line.kind == "notice" and "before the restart" in line.text for line in bench.lines)
     bench.gas(0)
     bench.until("air", key="state")
     bench.call(mishap)

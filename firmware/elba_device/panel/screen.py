@@ -98,6 +98,8 @@ class Screen:
             return instrument.gas or "latched"
         if detector.air_differs:
             return "air unlike last time"
+        if instrument.resumed:
+            return "alarm from last time"
         if instrument.gas:
             return instrument.gas
         for index, fault in enumerate(detector.faults):
