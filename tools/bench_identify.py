@@ -1,6 +1,6 @@
 """Measures identification on public data, through `elba.train` and `Model.identify`.
 
-    python tools/bench_identify.py FOLDER [TASK ...]
+    python -m tools.bench_identify FOLDER [TASK ...]
 
 FOLDER holds drift/batch1.csv.gz to batch10.csv.gz, multimodal-gas.csv.gz and smellnet/smellnet.tar.gz.
 docs/identification.md describes the data and the tasks.
@@ -23,6 +23,7 @@ from threadpoolctl import threadpool_limits
 import elba
 from elba.identify.model import Model
 from elba.recordings.frames import read_table
+from tools.drift_rivals import RIVALS
 
 LATER = range(2, 11)
 Line = tuple[str, str]
@@ -35,9 +36,9 @@ class Data:
         self.model = cache(lambda number: elba.train(self.batch(number)))
 
 
-def names(model: Model, table: pd.DataFrame, **options: Any) -> "pd.Series[str]":
+def names(model: Model, table: pd.DataFrame, unknown: bool = False, **options: Any) -> "pd.Series[str]":
     """The model never gets the labels."""
-    return model.identify(table.drop(columns=["gas", "ppm"]), **{"unknown": False} | options)["gas"]
+    return model.identify(table.drop(columns=["gas", "ppm"]), unknown=unknown, **options)["gas"]
 
 
 def accuracy(model: Model, table: pd.DataFrame, **options: Any) -> float:
@@ -100,7 +101,7 @@ def recalibrate(data: Data) -> Iterator[Line]:
 
 def unknown(data: Data) -> Iterator[Line]:
     found, kept = [], []
-    for b in LATER:
+    for b in range(1, 11):
         taught = data.batch(b).sample(frac=0.7, random_state=0).sort_index()
         test, pairs = data.batch(b).drop(taught.index), []
         for gas in test["gas"].unique():
@@ -129,8 +130,6 @@ def concentration(data: Data) -> Iterator[Line]:
                 table[~is_held & (table["ppm"].notna() | (table.index % 10 == 0))], method="lda"
             )
             for gas, ppm in held.items():
-                if gas not in model.settings.calibrations:  # two levels are left, and three are needed
-                    continue
                 rows = table[is_held & (table["gas"] == gas)].drop(columns=["gas", "ppm"])
                 result = model.identify(rows, gas=gas, unknown=False)
                 ends = result["ppm_range"].map({"below": levels[gas][0], "above": levels[gas][-1]})
@@ -186,8 +185,6 @@ def smellnet(data: Data) -> Iterator[Line]:
 
 
 def rivals(data: Data) -> Iterator[Line]:
-    from tools.drift_rivals import RIVALS
-
     batches = [data.batch(b) for b in range(1, 11)]
     for name, rival in RIVALS.items():
         yield name, mean_of([rival(batches[: b - 1], *fresh_and_rest(data.batch(b), 0)) for b in LATER])
@@ -218,7 +215,7 @@ def main() -> None:
     with threadpool_limits(1):
         for name in arguments.tasks or tasks:
             for title, figure in tasks[name](data):
-                print(f"{title:44}{figure}", flush=True)
+                print(f"{title:46}{figure}", flush=True)
 
 
 if __name__ == "__main__":

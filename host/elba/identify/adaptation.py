@@ -13,14 +13,15 @@ from scipy.special import softmax
 
 from elba.identify.bayes import Normal, class_means, discriminant, scatter, whitener
 from elba.identify.novelty import Novelty, limit_between
-from elba.identify.recalibration import Verdict, moved, rank_within
-from elba.identify.samples import Floats, Ints
+from elba.identify.recalibration import Verdict, moved
+from elba.identify.samples import Floats, Ints, rank_within
 
 _LEAST_PER_GAS = 5
 _LEAST_SPREAD = 0.52  # of the old samples', across the gases
-_LEAST_CONTRAST = 0.15  # of the old distance between two gases, for their clusters to count as two
+_LEAST_CONTRAST = 0.3  # of the old distance between two gases, for their clusters to count as two
 _MOST_MERGED = 0.2  # of the pairs of samples in different clusters
 _STARTS = 24
+_OLD_SAY = 0.4  # the unadapted model's vote, where all the runs together have 1
 _MOST_ROWS = 1200  # that the starts work on
 _NEIGHBOURS = 8
 _ROUNDS = 8
@@ -30,8 +31,13 @@ class CannotAdapt(Exception):
     """The samples do not show how the sensors have changed. The message says why."""
 
 
-def adapted(old: Floats, target: Ints, new: Floats, anchors: tuple[Floats, Ints] | None = None) -> Verdict:
-    """The confidence is how far differently started runs agree. `anchors` are labelled new samples."""
+def adapted(
+    old: Floats, target: Ints, new: Floats, before: Floats, anchors: tuple[Floats, Ints] | None
+) -> Verdict:
+    """`before` are the chances without adapting, and `anchors` any labelled new samples.
+
+    The confidence is how far differently started runs agree.
+    """
     count = target.max() + 1
     if len(new) < _LEAST_PER_GAS * count:
         raise CannotAdapt(f"that takes {_LEAST_PER_GAS * count} samples or more")
@@ -42,14 +48,15 @@ def adapted(old: Floats, target: Ints, new: Floats, anchors: tuple[Floats, Ints]
 
     rng = np.random.default_rng(0)
     order = np.lexsort(new.T)  # the result must not depend on the order of the rows
-    pool = new[order[rng.permutation(len(new))[:_MOST_ROWS]]]
+    chosen = order[rng.permutation(len(new))[:_MOST_ROWS]]
+    pool = new[chosen]
     graph = _neighbours(pool)
     runs = [_run(old, target, pool, anchors, graph, rng) for _ in range(_STARTS)]
     runs.sort(key=lambda gases: _looseness(pool, gases))
     votes = np.eye(count)[np.array(runs)]
-    gases = (graph @ votes[: _STARTS // 3].mean(axis=0)).argmax(axis=1)
+    gases = (graph @ (votes[: _STARTS // 2].mean(axis=0) + _OLD_SAY * before[chosen])).argmax(axis=1)
     present, cluster, sizes = np.unique(gases, return_inverse=True, return_counts=True)
-    final = Normal(0.003).fit(pool, cluster)
+    final = Normal(0.02).fit(pool, cluster)
     if _merged_share(model, present, final.means, sizes) > _MOST_MERGED:
         raise CannotAdapt("the samples seem to hold too few of the model's gases")
 
@@ -130,7 +137,7 @@ def _self_trained(old: Floats, target: Ints, new: Floats, scores: Floats) -> Int
         rank = rank_within(gases, ranked[:, -2] - ranked[:, -1])
         sure = rank < share * np.bincount(gases)[gases]
         members = np.eye(count)[gases[sure]] / len(new)
-        faded = 1.02 - share
+        faded = 1.15 - share
         totals = members.T @ new[sure] + faded * old_shares[:, None] * old_means
         means = totals / (members.sum(axis=0) + faded * old_shares)[:, None]
         moves = (old_means - means) * np.sqrt(old_shares * count)[:, None]

@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import stdtrit
 
-from elba.identify.samples import Floats
+from elba.identify.samples import Floats, rank_within
 
 COVERAGE = 0.9
-LEAST_LEVELS = 3
 AUTOMATIC = ("ridge", "pls", "pcr", "power-law")
 
 _FOLDS = 5
 _COMPONENTS = 8
+_BEND = 0.1  # of the span between two levels
 _EDGE = 0.1  # in ln ppm: an estimate this close to the calibrated range is given as the range's end
-_WORTHWHILE = 0.7  # another method must have less than this share of the first one's error
+_WORTHWHILE = 0.5  # another method must have less than this share of the first one's error
 
 Estimator = Callable[[Floats], Floats]
 
@@ -28,7 +28,7 @@ def _ridge(values: Floats, ln_ppm: Floats) -> Estimator:
     centre, mean = weights @ values, weights @ ln_ppm
     centred = values - centre
     moments = centred.T @ (centred * weights[:, None])
-    penalty = 1e-3 * np.trace(moments) / len(moments) + 1e-12
+    penalty = 1e-2 * np.trace(moments) / len(moments) + 1e-12
     slopes = np.linalg.solve(moments + penalty * np.eye(len(moments)), centred.T @ (weights * ln_ppm))
     return lambda new: np.asarray((new - centre) @ slopes + mean)
 
@@ -130,23 +130,29 @@ class Calibration:
 
 
 def calibrate(values: Floats, ppm: Floats, methods: Sequence[str]) -> Calibration | None:
-    """Tries each method on levels that it has not seen. None if there are too few levels for that."""
-    levels, level = np.unique(ppm, return_inverse=True)
-    if len(levels) < LEAST_LEVELS or not np.ptp(values, axis=0).any():
+    """Tries each method on levels that it has not seen. None if the samples are too few for that.
+
+    Of two levels neither can be held out, so samples are, and the interval allows for a bend between them.
+    """
+    levels, level, counts = np.unique(ppm, return_inverse=True, return_counts=True)
+    if len(levels) < 2 or (len(levels) == 2 and counts.min() < 2) or not np.ptp(values, axis=0).any():
         return None
     ln_ppm = np.log(ppm)
-    inner = (level > 0) & (level < len(levels) - 1)
-    misses = {}
+    if len(levels) > 2:
+        fold, bend = np.where((level > 0) & (level < len(levels) - 1), level % _FOLDS, -1), 0.0
+    else:
+        fold, bend = rank_within(level, np.arange(len(ppm), dtype=float)) % _FOLDS, _BEND * np.ptp(ln_ppm)
+    tested, misses = fold >= 0, {}
+    methods = methods if len(levels) > _FOLDS else methods[:1]  # a choice among few levels would be luck
     for method in methods:
         estimate = np.zeros(len(ppm))
-        for number in np.unique(level[inner] % _FOLDS):
-            test = inner & (level % _FOLDS == number)
+        for number in np.unique(fold[tested]):
+            test = fold == number
             estimate[test] = REGRESSIONS[method](values[~test], ln_ppm[~test])(values[test])
-        misses[method] = (np.clip(estimate, ln_ppm.min() - 5, ln_ppm.max() + 5) - ln_ppm)[inner]
+        misses[method] = np.clip(estimate - ln_ppm, -5, 5)[tested]
     cost = {m: np.abs(misses[m]).mean() * (_WORTHWHILE if m == methods[0] else 1) for m in methods}
     method = min(methods, key=cost.__getitem__)
-    count = int(inner.sum())
-    share = COVERAGE * (count + 1) / count  # a conformal quantile, stretched where the samples are too few
-    margin = float(np.quantile(np.abs(misses[method]), min(share, 1), method="higher")) * max(share, 1)
-    errors = Errors.of(ppm[inner] * np.exp(misses[method]), ppm[inner])
-    return Calibration(method, float(levels[0]), float(levels[-1]), margin, errors)
+    share = COVERAGE * (1 + 1 / tested.sum())  # a conformal quantile, stretched where the samples are too few
+    margin = np.quantile(np.abs(misses[method]), min(share, 1), method="higher") * max(share, 1) + bend
+    errors = Errors.of(ppm[tested] * np.exp(misses[method]), ppm[tested])
+    return Calibration(method, float(levels[0]), float(levels[-1]), float(margin), errors)

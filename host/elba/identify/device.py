@@ -1,16 +1,16 @@
-"""Models for the device: their samples, their floating-point form, and the integers that it gets."""
+"""Models for the device: their samples, and the integers that it gets."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from elba.detection.replay import detect
 from elba.errors import InputError
-from elba.identify.bayes import class_means, scatter, whitener
 from elba.identify.exposures import labelled_spans, match_channels
-from elba.identify.samples import Column, Floats, Ints, Layout, Samples, listed
+from elba.identify.patterns import Patterns
+from elba.identify.samples import Column, Floats, Layout, Samples, listed
 from elba.recordings.recording import Recording
 from elba_core import naming
 from elba_core.codec import Document
@@ -24,10 +24,6 @@ if TYPE_CHECKING:
 DEVICE_METHODS = ("lda", "naive-bayes")
 
 _EXTRA_LOOK_MS = 5000  # training also looks in between, from half the window on
-_DOSES = (1 / 8, 1 / 3, 1, 3, 8)
-_EXPONENT = 0.5  # of the dose, that a metal oxide's conductance typically follows
-_LEAST_SCATTER = 0.02  # of a pattern whose mean size is 1: a few exposures understate it
-LEAST_LIMIT = 4.0
 
 
 def device_samples(recording: Recording, layout: Layout, dense: bool) -> Samples | None:
@@ -84,51 +80,14 @@ def _features(response_q12: list[int]) -> Floats:
     return np.append(np.array(pattern_q10) / 1024, strength_q12 / 4096)
 
 
-class Patterns:
-    """What the namer does, in floating point. Each sample is also learned as a weaker and a stronger dose."""
-
-    def __init__(self, method: str) -> None:
-        self._independent = method == "naive-bayes"
-
-    def fit(self, features: Floats, target: Ints) -> Self:
-        response = features[:, :-1] * features[:, -1:]
-        # The conductance is taken as (1 + dose) ** exponent times that in air.
-        dose = np.expm1(np.minimum(np.abs(response), 8) / _EXPONENT)
-        scaled = np.concatenate(
-            [np.sign(response) * _EXPONENT * np.log1p(dose * factor) for factor in _DOSES]
-        )
-        patterns = scaled / (np.abs(scaled).mean(axis=1, keepdims=True) + 1e-9)
-        target = np.tile(target, len(_DOSES))
-        means = class_means(patterns, target)
-        residuals, identity = patterns - means[target], np.eye(patterns.shape[1])
-        if self._independent:
-            self.axes = identity / _LEAST_SCATTER
-            self.gains = (1 + class_means(np.square(residuals @ self.axes), target)) ** -0.5
-        else:
-            self.axes = whitener(scatter(residuals, 0.02) + _LEAST_SCATTER**2 * identity)
-            self.gains = np.ones_like(means)
-        self.centres = means @ self.axes
-        return self
-
-    def scores(self, features: Floats) -> Floats:
-        return np.asarray(np.log(self.gains).sum(axis=1) - 0.5 * self._squared_distances(features))
-
-    def strangeness(self, features: Floats) -> Floats:
-        widening = np.minimum(naming.FAINT_Q12 / np.maximum(4096 * features[:, -1:], 1), naming.MAX_WIDENING)
-        return np.asarray(np.sqrt(self._squared_distances(features) / (1 + widening**2)))
-
-    def _squared_distances(self, features: Floats) -> Floats:
-        points = features[:, :-1] @ self.axes
-        return np.asarray(np.square((points[:, None] - self.centres) * self.gains).sum(axis=2))
-
-
 def require_device_names(names: list[str]) -> None:
     if len(names) > naming.MAX_GASES:
         raise InputError(f"the device can name {naming.MAX_GASES} gases, not {len(names)}")
     if unfit := [name for name in names if not naming.is_name(_device_name(name))]:
         raise InputError(
-            f"the device cannot show {listed([repr(name) for name in unfit])}: a name has up to {naming.MAX_NAME} "
-            "ASCII characters, without commas, quotes, * or =, and is not 'unknown' or 'identifying'"
+            f"the device cannot show {listed([repr(name) for name in unfit])}: a name has up to "
+            f"{naming.MAX_NAME} ASCII characters, no commas, quotes, * or =, "
+            "and is not 'unknown' or 'identifying'"
         )
 
 

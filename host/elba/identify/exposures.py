@@ -17,6 +17,7 @@ _OWN_BASELINE_S = 5  # where there is none
 _RECOVERY_S = 180
 _LONGEST_S = 6 * 3600  # of an exposure that the features cover
 _ONSET, _STILL_THERE = 0.1, 0.9  # shares of the peak
+_PLAIN_RESPONSE = 0.2  # in ln R; a smaller one may just be the air wandering
 _MOST_FAULTY = 0.25
 
 
@@ -62,9 +63,7 @@ def match_channels(recording: Recording, layout: Layout) -> list[int]:
             and theirs.sensor
             and (ours.sensor, ours.heater_step) != (theirs.sensor, theirs.heater_step)
         ):
-            raise InputError(
-                f"its channel {ours.name} is not step {ours.heater_step} of a {ours.sensor}, as the model expects"
-            )
+            raise InputError(f"its channel {ours.name} is not step {ours.heater_step} of a {ours.sensor}")
     return [place[channel.name] for channel in layout.channels]
 
 
@@ -79,9 +78,8 @@ def exposure_samples(recording: Recording, layout: Layout, spans: list[Span]) ->
         ln_ohm = _each_second(recording, channels, from_s, max(until_s, from_s + 1))
         lead = round(span.start_s - from_s)
         response = ln_ohm - np.median(ln_ohm[: max(lead // 2, _OWN_BASELINE_S)], axis=0)
-        onset, end = _bounds(np.nan_to_num(response[: round(end_s - from_s) + 1]), lead > 0)
-        if lead == 0 and until_s == end_s:
-            end = len(response)  # nothing says that the gas ever left
+        strength = np.abs(np.nan_to_num(response[: round(end_s - from_s) + 1])).mean(axis=1)
+        onset, end = _bounds(strength, is_whole=lead == 0 and until_s == end_s)
         columns, vector = exposure_features(response[onset : end + _RECOVERY_S], end - onset, layout.channels)
         vectors.append(vector)
     rows = pd.DataFrame(
@@ -91,14 +89,20 @@ def exposure_samples(recording: Recording, layout: Layout, spans: list[Span]) ->
     return Samples(columns, np.array(vectors), rows)
 
 
-def _bounds(response: Floats, has_lead: bool) -> tuple[int, int]:
-    """Where the gas came and left, by the signal alone: labels and alarms each lag in their own way."""
-    strength = np.abs(response).mean(axis=1)
+def _bounds(strength: Floats, is_whole: bool) -> tuple[int, int]:
+    """Where the gas came and left, by the signal alone: labels and alarms each lag in their own way.
+
+    A whole recording is all exposure, unless it plainly starts in clean air or ends in recovery.
+    """
     peak = strength.max()
     end = int(np.flatnonzero(strength >= _STILL_THERE * peak)[-1]) + 1
     quiet = np.flatnonzero(strength[: (strength >= peak / 2).argmax()] <= _ONSET * peak)
     onset = int(quiet[-1]) if len(quiet) else 0
-    return (onset if has_lead or onset > _LEAD_S else 0), end
+    if is_whole and (onset < _LEAD_S or np.median(strength[:onset]) > _ONSET * peak / 4):
+        onset = 0
+    if is_whole and (strength[-1] > peak / 3 or peak < _PLAIN_RESPONSE):
+        end = len(strength)
+    return onset, end
 
 
 def _each_second(recording: Recording, channels: list[int], from_s: float, until_s: float) -> Floats:

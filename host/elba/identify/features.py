@@ -12,10 +12,12 @@ import numpy as np
 from elba.identify.samples import Column, Floats
 from elba_core.channel import Channel
 
+PEAK = "change"
+
 _PARTS = 6
 _EMA_WEIGHTS = (0.3, 0.1, 0.01)
-_BAND_EDGES_HZ = (0.0, 0.005, 0.012, 0.03, 0.08, 0.2, 0.51)
-_WAVELET_LEVELS = 6
+_BAND_EDGES_HZ = (0.0, 0.003, 0.006, 0.012, 0.025, 0.05, 0.1, 0.2, 0.35, 0.51)
+_WAVELET_LEVELS = 8
 _TIME_CONSTANTS_S = np.geomspace(1, 1000, 40)
 
 
@@ -28,7 +30,7 @@ def exposure_features(
     peak = exposed[peak_at, np.arange(len(channels))]
     share = response / np.where(peak == 0, 1, peak)
     terms = {
-        "change": peak,
+        PEAK: peak,
         "highest": exposed.max(axis=0),
         "lowest": exposed.min(axis=0),
         "area": exposed.mean(axis=0),  # per second, so that a longer exposure gives a like number

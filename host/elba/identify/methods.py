@@ -31,7 +31,7 @@ class Recipe:
     method: str
     variant: int = 0
     rows: str = "none"
-    pca: float = 0
+    pca: float = 0.0
 
 
 class _Learner:
@@ -105,7 +105,8 @@ METHODS: dict[str, list[list[_Member]]] = {
             (LOG, lambda _: HeavyTailed(0.06, ageing=0.012, weight=20)),
             (MILD, lambda _: HeavyTailed(0.03, ageing=0.012, own=1, weight=10)),
             (SHAPE, lambda _: _logistic()),
-        ]
+        ],
+        [(MILD, lambda _: HeavyTailed(0.25, ageing=0, weight=20)), (MILD, lambda _: _forest())],
     ],
     "lda": [
         [(LOG, lambda _: Normal(0.05, ageing=0.012))],

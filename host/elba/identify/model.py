@@ -12,9 +12,9 @@ from scipy.special import softmax
 
 from elba.errors import InputError
 from elba.identify.concentration import REGRESSIONS, Calibration
-from elba.identify.device import Patterns
 from elba.identify.methods import Classifier, Pipeline, Recipe
-from elba.identify.novelty import Novelty
+from elba.identify.novelty import Judge, make_judge
+from elba.identify.patterns import Patterns
 from elba.identify.recalibration import Verdict, recalibrated
 from elba.identify.samples import (
     UNKNOWN,
@@ -27,7 +27,7 @@ from elba.identify.samples import (
     listed,
     no_progress,
 )
-from elba.identify.scaling import LOG, Scaler
+from elba.identify.scaling import LOG, Scaler, filled
 from elba.identify.sources import Data, Loader
 from elba.recordings.options import OptionValues
 
@@ -77,13 +77,8 @@ class Model:
         )
 
     @cached_property
-    def _logs(self) -> tuple[Scaler, Floats]:
-        scaler = Scaler(self.columns, LOG, self.settings.recipe.rows)
-        return scaler, scaler.fit_transform(self.features, self.target)
-
-    @cached_property
-    def _novelty(self) -> Novelty:
-        return Novelty().fit(self._logs[1], self.target)
+    def _judge(self) -> Judge:
+        return make_judge(self.layout, self.settings.recipe, self.columns).fit(self.features, self.target)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         from elba.identify.files import save_model
@@ -114,12 +109,9 @@ class Model:
             layout = replace(layout, image_column=image_column)
         samples = loader.load(data, layout).only(self.columns)
         fresh = None if recalibrate is None else self._fresh(loader.load(recalibrate, layout))
-        whole = samples.complete()
-        if not whole.all():
-            loader.notes.append(
-                f"{(~whole).sum():,} samples lack a value or have a faulty channel, and are unknown"
-            )
-        features = samples.features[whole]
+        loader.notes += samples.notes_on_gaps("are unknown")
+        whole = samples.usable()
+        features = filled(samples.features[whole], self.features)
         result = pd.DataFrame({"gas": pd.Series([], dtype=str), "confidence": []})
         if len(features):
             verdict, was_adapted = self._verdict(features, adapt, fresh, loader.notes)
@@ -155,40 +147,36 @@ class Model:
 
     def _fresh(self, samples: Samples) -> Samples:
         samples = samples.only(self.columns)
-        samples = samples.take(samples.complete() & (samples.rows["gas"] != "").to_numpy())
+        samples = samples.take(samples.usable() & (samples.rows["gas"] != "").to_numpy())
         if not len(samples):
             raise InputError(
                 f"--recalibrate needs samples that are labelled ('{self.layout.label}') and complete"
             )
         samples.rows["target"] = [self._index(name) for name in samples.rows["gas"]]
-        return samples
+        return replace(samples, features=filled(samples.features, self.features))
 
     def _verdict(
         self, features: Floats, adapt: bool, fresh: Samples | None, notes: list[str]
     ) -> tuple[Verdict, bool]:
         """The verdict, and whether it comes from adapting."""
-        scaler, old = self._logs
-        new, classifier, anchors = scaler.transform(features), self.classifier, None
-        if isinstance(classifier, Patterns):
-            if adapt or fresh is not None:
-                raise InputError("a model for the device cannot follow drift: teach it again")
-            strangeness = classifier.strangeness(features)
-        else:
-            strangeness = self._novelty.strangeness(new)
-        if fresh is None:
-            verdict = Verdict(
-                classifier.scores(features) * self.settings.sharpness, strangeness > self.settings.limit
-            )
-        else:
+        strange = self._judge.strangeness(features) > self.settings.limit
+        verdict = Verdict(self.classifier.scores(features) * self.settings.sharpness, strange)
+        if not adapt and fresh is None:
+            return verdict, False
+        if self.layout.kind == "device":
+            raise InputError("a model for the device cannot follow drift: teach it again")
+        scaler, anchors = Scaler(self.columns, LOG, self.settings.recipe.rows), None
+        old, new = scaler.fit_transform(self.features, self.target), scaler.transform(features)
+        if fresh is not None:
             anchors = scaler.transform(fresh.features), fresh.rows["target"].to_numpy()
-            verdict = recalibrated(old, self.target, *anchors, new, self.settings.limit)
-        if adapt and (strangeness.min(axis=1) > self.settings.limit).mean() < _DRIFTED:
+            verdict = recalibrated(old, self.target, *anchors, new)
+        if adapt and strange.all(axis=1).mean() < _DRIFTED:
             notes.append("not adapted: the samples still look like those that the model was trained on")
         elif adapt:
             from elba.identify.adaptation import CannotAdapt, adapted
 
             try:
-                return adapted(old, self.target, new, anchors), True
+                return adapted(old, self.target, new, softmax(verdict.scores, axis=1), anchors), True
             except CannotAdapt as reason:
                 notes.append(f"not adapted: {reason}")
         return verdict, False

@@ -9,8 +9,10 @@ import numpy as np
 
 from elba.identify.bayes import Normal, class_means
 from elba.identify.novelty import Novelty, limit_between
-from elba.identify.samples import Floats, Ints, Mask
+from elba.identify.samples import Floats, Ints, Mask, rank_within
 from elba.identify.validation import Trial
+
+_ROOM = 1.5  # on a limit that comes from samples that were not held out
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +23,7 @@ class Verdict:
     strange: Mask
 
 
-def recalibrated(old: Floats, target: Ints, fresh: Floats, gases: Ints, new: Floats, limit: float) -> Verdict:
+def recalibrated(old: Floats, target: Ints, fresh: Floats, gases: Ints, new: Floats) -> Verdict:
     """Moves each gas to its fresh samples and keeps its scatter. A gas with none moves as the others did."""
 
     def judge(known: Mask, values: Floats) -> tuple[Floats, Floats]:
@@ -30,11 +32,12 @@ def recalibrated(old: Floats, target: Ints, fresh: Floats, gases: Ints, new: Flo
         return scores, Novelty().fit(*rows).strangeness(values)
 
     scores, strangeness = judge(np.ones(len(gases), dtype=bool), new)
+    limit = _ROOM * limit_between(Novelty().fit(old, target).strangeness(old))
     # The fresh samples take turns at being new, to show how sure and how strict the result can be.
     counts = np.bincount(gases)[gases]
     turn = np.where(counts > 1, rank_within(gases, np.arange(len(gases)).astype(float)) % 3, -1)
     if turn.max() < 0:
-        return Verdict(_by_ratio(strangeness, scores), strangeness > 4 * limit)
+        return Verdict(_by_ratio(strangeness, scores), strangeness > 3 * limit)
     order = np.concatenate([np.flatnonzero(turn == number) for number in range(turn.max() + 1)])
     tried = [judge(turn != number, fresh[turn == number]) for number in range(turn.max() + 1)]
     sharpness = Trial(np.concatenate([each[0] for each in tried]), gases[order]).sharpness()
@@ -60,11 +63,3 @@ def moved(old: Floats, target: Ints, fresh: Floats, gases: Ints) -> tuple[Floats
     repeats = max(1, len(old) // (3 * len(fresh)))  # the fresh scatter counts for a quarter at least
     values = np.concatenate([old + shifts[target], np.repeat(fresh, repeats, axis=0)])
     return values, np.concatenate([target, np.repeat(gases, repeats)])
-
-
-def rank_within(gases: Ints, key: Floats) -> Ints:
-    """Each row's place among those of its gas, by rising `key`."""
-    order = np.lexsort((key, gases))
-    rank = np.empty_like(order)
-    rank[order] = np.arange(len(order)) - np.searchsorted(gases[order], gases[order])
-    return rank

@@ -20,6 +20,7 @@ Progress = Callable[[str, int, int], None]  # is told the task, the steps done a
 UNKNOWN = "unknown"
 IMAGE = "(image)"  # the sensor of an image's features
 
+_MOST_MISSING = 0.34
 _DOSE = re.compile(r"(?<![\d.,])(\d+(?:\.\d+)?)[ _-]?ppm(?![a-z])", re.IGNORECASE)
 
 
@@ -91,8 +92,26 @@ class Samples:
             raise InputError(f"the model needs {listed(missing)}, which the data lacks")
         return Samples(tuple(columns), self.features[:, [place[c.name] for c in columns]], self.rows)
 
-    def complete(self) -> Mask:
-        return np.asarray(np.isfinite(self.features).all(axis=1))
+    def notes_on_gaps(self, fate: str) -> list[str]:
+        """What became of samples with missing values. `fate` is for those that lack too many."""
+        holed, usable = np.isnan(self.features), self.usable()
+        notes = []
+        for rows, what in ((holed.any(axis=1) & usable, "are filled in from the rest"), (~usable, fate)):
+            if rows.any():
+                sensors = [
+                    c.sensor
+                    for c, gap in zip(self.columns, np.ravel(holed[rows].any(axis=0)), strict=True)
+                    if gap
+                ]
+                notes.append(
+                    f"{rows.sum():,} of {len(self):,} samples lack values of {listed(sensors, 6)}, and {what}"
+                )
+        return notes
+
+    def usable(self) -> Mask:
+        """Whether the sensors have given enough of a sample's features for the rest to be filled in."""
+        missing = np.isnan(self.features[:, [column.sensor != IMAGE for column in self.columns]])
+        return np.asarray(missing.sum(axis=1) <= _MOST_MISSING * missing.shape[1])
 
 
 def join(parts: Sequence[Samples]) -> Samples:
@@ -112,6 +131,14 @@ def spread_evenly(target: Ints, most: int) -> Ints:
         for gas, count in enumerate(counts)
     ]
     return np.sort(np.concatenate(picks))
+
+
+def rank_within(gases: Ints, key: Floats) -> Ints:
+    """Each row's place among those of its gas, by rising `key`."""
+    order = np.lexsort((key, gases))
+    rank = np.empty_like(order)
+    rank[order] = np.arange(len(order)) - np.searchsorted(gases[order], gases[order])
+    return rank
 
 
 def split_dose(label: str) -> tuple[str, float]:

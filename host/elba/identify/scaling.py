@@ -10,6 +10,7 @@ from sklearn.linear_model import Ridge
 from sklearn.model_selection import KFold
 from sklearn.preprocessing import StandardScaler
 
+from elba.identify.bayes import scatter
 from elba.identify.samples import IMAGE, Column, Floats, Ints
 
 ROW_SCALINGS = ("none", "unit", "autoscale")
@@ -106,6 +107,26 @@ class Scaler:
     def _compress(self, sensors: Floats) -> Floats:
         values = np.arcsinh(sensors / self._knee)
         return _unit(values) if self._view.unit_rows else values
+
+
+def filled(features: Floats, known: Floats) -> Floats:
+    """`features` with each NaN replaced by what the row's other values suggest, going by `known`."""
+    missing = np.isnan(features)
+    if not missing.any():
+        return features
+    knee = MILD.knee * np.nanmean(np.abs(known), axis=0) + _TINY
+    logs = np.arcsinh(known / knee)
+    centre, spread = np.nanmean(logs, axis=0), np.nanstd(logs, axis=0) + _TINY
+    precision = np.linalg.inv(scatter(np.nan_to_num((logs - centre) / spread), 0.02))
+    values = np.nan_to_num((np.arcsinh(features / knee) - centre) / spread)
+    patterns, which = np.unique(missing, axis=0, return_inverse=True)
+    for number, gap in enumerate(patterns):
+        rows = which.ravel() == number
+        values[np.ix_(rows, gap)] = -np.linalg.solve(
+            precision[np.ix_(gap, gap)], precision[gap] @ values[rows].T
+        ).T
+    guesses = np.sinh(np.clip(values, -10, 10) * spread + centre) * knee
+    return np.where(missing, guesses, features)
 
 
 def _unit(rows: Floats) -> Floats:

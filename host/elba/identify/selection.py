@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import softmax
 
 from elba.identify.bayes import class_means, discriminant, scatter
+from elba.identify.features import PEAK
 from elba.identify.samples import IMAGE, Column, Floats, Ints, Mask
 from elba.identify.scaling import MILD, Scaler
 from elba.identify.validation import Fold, balancing
@@ -42,6 +43,8 @@ def select(
         scores = np.array([judge(subset) for subset in path])
         chosen = path[int(np.argmax(scores >= scores.max() - _TOLERANCE / 2))]
     keep[screened] = chosen
+    needed = {column.sensor for column, kept in zip(own, keep, strict=True) if kept}
+    keep |= [column.kind == PEAK and column.sensor in needed for column in own]  # `unknown` goes by these
     result = is_image.copy()
     result[~is_image] = keep
     return result

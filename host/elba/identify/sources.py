@@ -1,7 +1,6 @@
 """From whatever a user hands over (files, folders, tables, recordings) to samples."""
 
 import os
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -19,6 +18,7 @@ from elba.recordings.frames import read_table
 from elba.recordings.options import OptionValues
 from elba.recordings.reader import read
 from elba.recordings.recording import Recording
+from elba.recordings.source import Source
 
 One = str | os.PathLike[str] | pd.DataFrame | Recording
 Data = One | Sequence[One]
@@ -61,7 +61,9 @@ class Loader:
                         "it is read as a recording, and --ignore, --group, --window and --images are for "
                         f"tables with a '{layout.label}' column (--label names another)"
                     )
-                kind = "exposures" if labelled_spans(first) else "recordings"
+                whole = [(first.time_s[0], first.time_s[-1])]
+                spans = [(span.start_s, span.end_s) for span in labelled_spans(first)]
+                kind = "recordings" if spans in ([], whole) else "exposures"
                 layout = replace(layout, channels=first.channels)
                 layout = layout if layout.kind == "device" else replace(layout, kind=kind)  # type: ignore[arg-type]
         items[0] = replace(items[0], content=first)
@@ -98,7 +100,7 @@ class Loader:
             )
         parts: list[Samples] = []
         part: Samples | None
-        oddities = Counter[str]()
+        oddities = Source()
         for index, item in enumerate(items):
             self.progress("Reading", index, len(items))
             with _naming(item):
@@ -110,7 +112,7 @@ class Loader:
                     )
                     if not isinstance(recording, Recording):
                         raise InputError("the model was trained on recordings, and this is a table")
-                    oddities.update(recording.source.notes() if recording.source else ())
+                    oddities.counts.update(recording.source.counts if recording.source else {})
                     part = self._from_recording(item, recording, layout, training)
             if part is None:
                 self.notes.append(f"{item.name}: no exposure found")
@@ -120,9 +122,7 @@ class Loader:
             if not group:
                 part.rows["source"] = item.name
             parts.append(part)
-        self.notes += [
-            f"{note} (in {count} of {len(items)} files)" for note, count in oddities.most_common(5)
-        ]
+        self.notes += oddities.notes()
         if not parts:
             raise InputError(
                 f"no exposure found in {items[0].name}{' or the others' * (len(items) > 1)}: "
@@ -135,8 +135,6 @@ class Loader:
         table = read_table(item.content, **self.options) if isinstance(item.content, Path) else item.content
         if not isinstance(table, pd.DataFrame):
             raise InputError("the model was trained on a table, and this is a recording")
-        if table.empty:
-            raise InputError("it has no rows of data")
         if training:
             tables.require_column(table, layout.label, "--label")
         samples = tables.table_samples(table, layout, group, training)
@@ -174,6 +172,8 @@ def _items(data: Data) -> list[_Item]:
     items: dict[object, _Item] = {}  # a file that is named twice would be on both sides of a fold
     for number, one in enumerate(several, 1):
         if isinstance(one, pd.DataFrame):
+            if one.empty:
+                raise InputError(f"table {number} has no rows of data")
             items[number] = _Item(f"table {number}", one.rename(columns=str).reset_index(drop=True))
         elif isinstance(one, Recording):
             items[number] = _Item(f"recording {number}", one)

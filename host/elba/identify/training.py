@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Unpack
 
 import numpy as np
@@ -11,7 +11,7 @@ from elba.errors import InputError
 from elba.identify import DEFAULT_BACKBONE, concentration, device
 from elba.identify.methods import AUTOMATIC, METHODS, Recipe
 from elba.identify.model import Model, Settings, dose_scaler, make_classifier
-from elba.identify.novelty import find_limit, limit_between
+from elba.identify.novelty import find_limit, make_judge
 from elba.identify.report import Report
 from elba.identify.samples import (
     IMAGE,
@@ -26,7 +26,7 @@ from elba.identify.samples import (
     no_progress,
     spread_evenly,
 )
-from elba.identify.scaling import LOG, ROW_SCALINGS, Scaler
+from elba.identify.scaling import ROW_SCALINGS, filled
 from elba.identify.selection import SELECTIONS, select
 from elba.identify.sources import Data, Loader
 from elba.identify.validation import Trial, first_good, held_out, make_folds
@@ -63,7 +63,7 @@ def train(
 
     The keywords are the options of `elba train`, and of `elba.read`.
     """
-    plan = _Plan(method, row_scaling, pca, select, regression, device)
+    plan = _Plan(method, row_scaling, float(pca), select, regression, device)
     if (images is None) != (image_column is None):
         raise InputError("--images FOLDER and --image-column COLUMN go together")
     if window < 0:
@@ -129,13 +129,11 @@ def _labelled(samples: Samples, layout: Layout, notes: list[str]) -> tuple[Sampl
     has_label = (samples.rows["gas"] != "").to_numpy() & (
         samples.rows["gas"].str.casefold() != UNKNOWN
     ).to_numpy()
-    for lacking, what in (
-        (~has_label, "name no gas"),
-        (has_label & ~samples.complete(), "lack a value or have a faulty channel"),
-    ):
-        if lacking.any():
-            notes.append(f"{lacking.sum():,} of {len(samples):,} samples {what}, and are not used")
-    samples = samples.take(has_label & samples.complete())
+    if not has_label.all():
+        notes.append(f"{(~has_label).sum():,} of {len(samples):,} samples name no gas, and are not used")
+    samples = samples.take(has_label)
+    notes += samples.notes_on_gaps("are not used")
+    samples = samples.take(samples.usable())
     spellings = samples.rows["gas"].groupby(samples.rows["gas"].str.casefold())
     gases, target = spellings.first().tolist(), np.asarray(spellings.ngroup(), dtype=np.intp)
     why = "".join(f"\n{note}" for note in notes)
@@ -154,6 +152,11 @@ def _labelled(samples: Samples, layout: Layout, notes: list[str]) -> tuple[Sampl
     ]:
         unit = {"table": "rows", "device": "exposures that raise an alarm"}.get(layout.kind, "exposures")
         raise InputError(f"too few samples: each gas needs {LEAST_SAMPLES} {unit}, and {listed(few)}{why}")
+    if dead := [
+        c.sensor for c, own in zip(samples.columns, samples.features.T, strict=True) if np.isnan(own).all()
+    ]:
+        raise InputError(f"{listed(dead)} never gave a reading: leave it out with --channels or --ignore")
+    samples = replace(samples, features=filled(samples.features, samples.features))
     if not np.ptp(samples.features, axis=0).any():
         raise InputError("every sample has the same features, so nothing tells the gases apart")
     if layout.kind == "device":
@@ -258,7 +261,7 @@ def _fit(
         recipe,
         priors,
         trial.sharpness(),
-        _limit(layout, samples, target, recipe, validator),
+        find_limit(make_judge(layout, recipe, samples.columns), features, target, validator.all_folds),
         _calibrations(samples, target, gases, plan.regression, loader.notes),
     )
     report = Report(
@@ -288,23 +291,6 @@ def _fit(
     )
 
 
-def _limit(layout: Layout, samples: Samples, target: Ints, recipe: Recipe, validator: _Validator) -> float:
-    features, folds = samples.features, validator.all_folds
-    if layout.kind != "device":
-        return find_limit(
-            Scaler(samples.columns, LOG, recipe.rows).fit_transform(features, target), target, folds
-        )
-    strangeness = held_out(
-        target,
-        folds,
-        lambda _, fit, gases, test: (
-            device.Patterns(recipe.method).fit(features[fit], gases).strangeness(features[test])
-        ),
-        np.inf,
-    )
-    return max(limit_between(strangeness), device.LEAST_LIMIT)
-
-
 def _calibrations(
     samples: Samples, target: Ints, gases: Sequence[str], regression: str, notes: list[str]
 ) -> dict[str, concentration.Calibration]:
@@ -319,7 +305,5 @@ def _calibrations(
         if calibration := concentration.calibrate(values[rows], ppm[rows], methods):
             found[gas] = calibration
     if lacking := [gas for gas in gases if gas not in found]:
-        notes.append(
-            f"no ppm for {listed(lacking)}: that takes {concentration.LEAST_LEVELS} different concentrations"
-        )
+        notes.append(f"no ppm for {listed(lacking)}: that takes two concentrations or more")
     return found

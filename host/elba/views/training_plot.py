@@ -57,7 +57,7 @@ def _draw_map(points: Axes, loadings: Axes, model: "Model", names: list[str]) ->
     values = np.pad(values, [(0, 0), (0, max(0, 2 - values.shape[1]))])
     pca = PCA(2, random_state=0).fit(values)
     places = pca.transform(values)
-    for gas, name in enumerate(names):
+    for gas in range(len(names)):
         own = places[model.target[rows] == gas]
         style = {"color": colormaps["tab10"](gas % 10), "marker": _MARKERS[(gas + gas // 10) % 10]}
         points.plot(*own.T, linestyle="", markersize=4, alpha=0.7, **style)  # type: ignore[arg-type]
