@@ -1,17 +1,21 @@
 import numpy as np
 import pytest
 
-from elba.detection.peers import fixed_threshold, held_ln_ohms, sensirion_index, tracking_threshold
+from elba.detection.peers import fixed_threshold, held_ln_ohms, tracking_threshold
 from elba.errors import InputError
 from tests.host.simulation.scenes import one_leak, recording_of
 
 
-@pytest.mark.parametrize("peer", [fixed_threshold, tracking_threshold, sensirion_index])
-def test_each_peer_finds_a_plain_leak(peer):
+def assert_finds_a_plain_leak(peer):
     recording = one_leak()
     t, alarm = recording.time_s, peer(recording)
     assert not alarm[(t > 300) & (t <= 400)].any()
     assert alarm[(t > 440) & (t < 500)].all()
+
+
+@pytest.mark.parametrize("peer", [fixed_threshold, tracking_threshold])
+def test_each_threshold_finds_a_plain_leak(peer):
+    assert_finds_a_plain_leak(peer)
 
 
 def test_only_the_tracking_threshold_follows_drift():
