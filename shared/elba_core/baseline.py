@@ -6,15 +6,16 @@ from elba_core.compat import const, micropython, ptr32
 _ZERO = const(1 << 22)
 _COUNT = const(0)
 _ALARM = const(1)
-_SPAN_MS = const(2 * 16)
-_INPUT_Q12 = const(4 * 16)
-_SMOOTH_Q24 = const(5 * 16)
-_AIR_Q24 = const(6 * 16)
-_RESPONSE_Q12 = const(7 * 16)
-_TREND_Q12 = const(8 * 16)
-_READY = const(13 * 16)
-_HOME_Q12 = const(14 * 16)
-_LASTING_Q8 = const(16 * 16)
+_PERIOD_MS = const(2 * 16)
+_SPAN_MS = const(3 * 16)
+_INPUT_Q12 = const(5 * 16)
+_SMOOTH_Q24 = const(6 * 16)
+_AIR_Q24 = const(7 * 16)
+_RESPONSE_Q12 = const(8 * 16)
+_TREND_Q12 = const(9 * 16)
+_READY = const(14 * 16)
+_HOME_Q12 = const(15 * 16)
+_LASTING_Q8 = const(17 * 16)
 
 _GAP_MS = const(20_000)
 
@@ -41,6 +42,7 @@ def follow(signals: ptr32) -> int:
                     # Nobody saw the air wander meanwhile. Allow it 0.4 an hour, up to 0.25.
                     most = 2 * ms if ms < 1 << 21 else 1 << 22
                     air = air + most if smooth > air + most else air - most if smooth < air - most else smooth
+            signals[_PERIOD_MS + i] = ms if ms < 600_000 else 600_000
             signals[_SMOOTH_Q24 + i] = smooth
             signals[_AIR_Q24 + i] = air
             signals[_RESPONSE_Q12 + i] = _ZERO + (smooth >> 12) - (air >> 12)

@@ -35,9 +35,9 @@ if TYPE_CHECKING:
 _ZERO = const(1 << 22)
 _COUNT = const(0)
 _ALARM = const(1)
-_RESPONSE_Q12 = const(7 * 16)
-_HOME_Q12 = const(14 * 16)
-_EXPECTED_Q12 = const(15 * 16)
+_RESPONSE_Q12 = const(8 * 16)
+_HOME_Q12 = const(15 * 16)
+_EXPECTED_Q12 = const(16 * 16)
 
 _LEARNING_MS = const(270_000)  # of readings, so that it is ready five minutes after power-on
 _YOUNG_MS = const(600_000)  # until then, learning wants a tick every second
@@ -52,7 +52,7 @@ _SETTINGS = ((16, 82, 490), (10, 33, 370), (8, 20, 290))
 class Detector:
     STATE = (
         "signals faults health intake climate noise settling leak evidence recovery sensitivity state level "
-        "bouts_per_min votes faulty air_differs knows_air quiet_state found age_ms since_tick_ms tick_ms"
+        "bouts_per_min votes faulty air_differs knows_air quiet_state found steep age_ms since_tick_ms tick_ms"
     )
 
     def __init__(self, channels: "Sequence[Channel]", sensitivity: int = NORMAL) -> None:
@@ -68,7 +68,7 @@ class Detector:
         self.noise = noise.new_table(self.signals)
         self.settling = settling.new_table(channels)
         self.leak = leak.new_table(count)
-        self.evidence = evidence.new_table(channels)
+        self.evidence = evidence.new_table(count)
         self.recovery = recovery.new_table(count)
         self.ensemble = Ensemble(count)
 
@@ -84,6 +84,7 @@ class Detector:
 
         self.quiet_state = WARMUP  # the state when there is neither gas nor a fault
         self.found = 0  # by `settling`
+        self.steep = 0  # warm-up could hide gas
         self.age_ms = 0
         self.since_tick_ms = 0
         self.tick_ms = 0
@@ -100,6 +101,8 @@ class Detector:
         baseline.follow(signals)
         self.votes = votes = self.ensemble.vote(signals, evidence.weigh(self.evidence, signals), elapsed_ms)
 
+        if signals[_ALARM] and self.since_tick_ms == 0:
+            self.ensemble.learn_gas(signals)  # in the step after a tick, to spread the work
         self.since_tick_ms = elapsed_ms = self.since_tick_ms + elapsed_ms
         if signals[_ALARM]:
             self._measure()
@@ -121,10 +124,10 @@ class Detector:
         if not signals[_ALARM]:
             self._learn_air(elapsed_ms)
             return
-        if self.ensemble.to_remember:
-            self.ensemble.learn_gas(signals)
+        if self.steep:
+            self.steep = settling.hides_gas(self.settling, signals, elapsed_ms)
         recovery.age(self.recovery, signals, elapsed_ms)
-        if recovery.is_over(self.recovery, signals, self.faults, elapsed_ms):
+        if recovery.is_over(self.recovery, signals, self.faults, elapsed_ms) and not self.steep:
             self._end_alarm()
 
     def _learn_air(self, elapsed_ms: int) -> None:
@@ -135,7 +138,8 @@ class Detector:
         elif is_calm:
             ensemble.learn_air(signals)
         self.set_limits()
-        self.found = found = settling.watch(self.settling, signals, elapsed_ms, self.knows_air)
+        self.found = found = settling.watch(self.settling, signals, self.faults, elapsed_ms, self.knows_air)
+        self.steep = 0 if self.quiet_state == AIR else settling.hides_gas(self.settling, signals, elapsed_ms)
         evidence.set_margins(self.evidence, signals, elapsed_ms)
         leak.follow(self.leak, signals, elapsed_ms, _SETTINGS[self.sensitivity][2])
 
@@ -146,7 +150,7 @@ class Detector:
         if found & WARM_AND_READY and not found & UNCHECKED:
             self.quiet_state = AIR
         elif self.quiet_state != LEARNING or found & UNCHECKED:
-            self.quiet_state = WARMUP if self.knows_air or found & COLD or not found else LEARNING
+            self.quiet_state = WARMUP if self.knows_air or found & COLD or not found & READING else LEARNING
         self.tick_ms = 3800 if self.quiet_state == AIR and self.age_ms >= _YOUNG_MS else 800
 
     def set_limits(self) -> None:
@@ -163,6 +167,7 @@ class Detector:
             tolerance_q12 = settling.tolerance_q12(self.settling, signals)
             self.air_differs = int(tolerance_q12 == ANOTHER_DAY_Q12)
             unsure_q12 = tolerance_q12 - _HYSTERESIS_Q12
+            self.steep = 0  # the stored air says when it is over
         signals[_ALARM] = 1
         self.tick_ms = 1800
         self.ensemble.begin_alarm()

@@ -18,7 +18,7 @@ _TWO_OR_MORE = const(0xFEE8)  # bit n is set if n has two bits or more: a 2-2 ti
 
 _CLEAR_AIR_Q8 = const(150)  # below this, no gas is near enough to be worth the search
 WEAK_Q8 = const(384)  # from here on, the veto has no say
-_POINTS_PER_ALARM = const(8)  # so that hours of one gas do not push the others out
+_POINTS_PER_ALARM = const(6)  # so that hours of one gas do not push the others out
 
 
 class Ensemble:
@@ -80,6 +80,6 @@ class Ensemble:
 
     def learn_gas(self, signals: ptr32) -> None:
         """Phase 2: stores the step just scored, if both models of air are sure that it is none."""
-        if self.scores[_GAUSSIAN] >= WEAK_Q8 and self.scores[_MAHALANOBIS] >= WEAK_Q8:
+        if self.to_remember and self.scores[_GAUSSIAN] >= WEAK_Q8 and self.scores[_MAHALANOBIS] >= WEAK_Q8:
             self.neighbours.remember(signals, root(gaussian.squared_distance_q16(signals), 256, 0))
             self.to_remember -= 1

@@ -4,11 +4,7 @@ Whatever has an innocent cause is taken off first: a converter's step, a change 
 and recovery from the last gas. Where the slow references have the stronger evidence, that stands instead.
 """
 
-from elba_core.channel import Channel
-from elba_core.compat import TYPE_CHECKING, const, micropython, ptr32, words
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
+from elba_core.compat import const, micropython, ptr32, words
 
 # As in signals.py
 _ZERO = const(1 << 22)
@@ -18,18 +14,19 @@ _BLUR_Q12 = const(2)
 _DOUBT_Q12 = const(3)
 _RECOVERING = const(5)
 _DIRECTION = const(1 * 16)
-_SMOOTH_Q24 = const(5 * 16)
-_AIR_Q24 = const(6 * 16)
-_RESPONSE_Q12 = const(7 * 16)
-_TREND_Q12 = const(8 * 16)
-_SCATTER_Q16 = const(10 * 16)
-_STEP_Q12 = const(11 * 16)
-_LIMIT_Q12 = const(12 * 16)
-_READY = const(13 * 16)
-_HOME_Q12 = const(14 * 16)
-_LASTING_Q8 = const(16 * 16)
-_Z_Q8 = const(17 * 16)
-_SIZE_Q6 = const(18 * 16)
+_PERIOD_MS = const(2 * 16)
+_SMOOTH_Q24 = const(6 * 16)
+_AIR_Q24 = const(7 * 16)
+_RESPONSE_Q12 = const(8 * 16)
+_TREND_Q12 = const(9 * 16)
+_SCATTER_Q16 = const(11 * 16)
+_STEP_Q12 = const(12 * 16)
+_LIMIT_Q12 = const(13 * 16)
+_READY = const(14 * 16)
+_HOME_Q12 = const(15 * 16)
+_LASTING_Q8 = const(17 * 16)
+_Z_Q8 = const(18 * 16)
+_SIZE_Q6 = const(19 * 16)
 _IS_READY = const(1)
 # As in channel.py
 _FALLS = const(1)
@@ -47,8 +44,7 @@ _RISE_SLACK_Q20 = const(3)
 _PER_LIMIT_Q16 = const(4)
 _CEILING_Q24 = const(5)  # cleaner air that the channel has known; a rise up to there is no oxidiser
 _SINKING_Q24 = const(6)
-_IS_SLOW = const(7)
-_ROW = const(8)
+_ROW = const(7)
 
 
 @micropython.viper
@@ -88,8 +84,10 @@ def set_limits(rows: ptr32, signals: ptr32, scatters: int, floor_q12: int) -> in
     """Fills LIMIT_Q12: so many times the scatter, but no less than the floor or a step of the converter."""
     for i in range(signals[_COUNT]):
         limit = (signals[_SCATTER_Q16 + i] * scatters) >> 4
-        if limit < floor_q12:
-            limit = floor_q12
+        # A slow channel gives few samples of its noise, and the air wanders between them.
+        floor = floor_q12 + (signals[_PERIOD_MS + i] >> 9 if signals[_PERIOD_MS + i] < 150_000 else 293)
+        if limit < floor:
+            limit = floor
         if limit < signals[_STEP_Q12 + i]:
             limit = signals[_STEP_Q12 + i]
         if limit != signals[_LIMIT_Q12 + i]:
@@ -134,7 +132,9 @@ def set_margins(rows: ptr32, signals: ptr32, elapsed_ms: int) -> int:
             trend = signals[_TREND_Q12 + i] - _ZERO
             sinking = 0 if trend > 0 else _WANDER_Q12 if trend + _WANDER_Q12 < 0 else 0 - trend
             rows[at + _SINKING_Q24] += (sinking - (rows[at + _SINKING_Q24] >> 12)) * (ms >> 4)
-            both = signals[_DOUBT_Q12] * rows[at + _IS_SLOW] if signals[_READY + i] else _SHUT
+            both = signals[_DOUBT_Q12] if signals[_PERIOD_MS + i] > _SLOW_PERIOD_MS else 0
+            if signals[_READY + i] == 0:
+                both = _SHUT
             fall += both + (rows[at + _FALL_SLACK_Q20] >> 8) + (rows[at + _SINKING_Q24] >> 12)
             rise += both + (rows[at + _RISE_SLACK_Q20] >> 8) + (2 * trend if trend > 0 else 0)
         if signals[_DIRECTION + i] == _FALLS or signals[_READY + i] == 0:
@@ -183,8 +183,5 @@ def allow_rise_back(rows: ptr32, signals: ptr32) -> None:
         rows[at] = max(rows[at], signals[_AIR_Q24 + i], signals[_HOME_Q12 + i] << 12)
 
 
-def new_table(channels: "Sequence[Channel]") -> ptr32:
-    rows = words(_ROW * len(channels))
-    for i, channel in enumerate(channels):
-        rows[i * _ROW + _IS_SLOW] = int(channel.period_ms > _SLOW_PERIOD_MS)
-    return rows
+def new_table(count: int) -> ptr32:
+    return words(_ROW * count)

@@ -5,8 +5,9 @@ from elba_core.compat import const, micropython, ptr8, ptr32, words
 # As in signals.py
 _COUNT = const(0)
 _ALARM = const(1)
-_SPAN_MS = const(2 * 16)
-_LN_Q12 = const(3 * 16)
+_PERIOD_MS = const(2 * 16)
+_SPAN_MS = const(3 * 16)
+_LN_Q12 = const(4 * 16)
 # As in channel.py
 _SHORTED = const(3)
 _RAILED = const(4)
@@ -31,7 +32,7 @@ def take(history: ptr32, signals: ptr32, faults: ptr8, ohms: ptr32) -> int:
         high = history[count + i]
         history[i] = ohm
         history[count + i] = low
-        if signals[_SPAN_MS + i] > _SLOW_MS and low != 0:
+        if (signals[_SPAN_MS + i] if low else signals[_PERIOD_MS + i]) > _SLOW_MS:
             history[count + i] = ohm
         elif low == 0 or high == 0:
             signals[_SPAN_MS + i] = 0  # the first readings are often a start-up spike

@@ -11,9 +11,9 @@ from elba_core.fixed import root
 # As in signals.py
 _ZERO = const(1 << 22)
 _COUNT = const(0)
-_Z_Q8 = const(17 * 16)
+_Z_Q8 = const(18 * 16)
 
-CAPACITY = const(32)
+CAPACITY = const(24)
 NEAREST = const(3)  # both J and K
 FEWEST = const(6)  # stored points before the model votes
 UNIT = const(120)  # a point's bytes are 128 + UNIT * coordinate

@@ -23,23 +23,24 @@ CREEP_Q24 = const(4)  # how far clean air may have moved since the last tick
 RECOVERING = const(5)  # from an alarm
 
 DIRECTION = const(1 * 16)
-SPAN_MS = const(2 * 16)  # how long this step's reading stands for; 0 if there is none
-LN_Q12 = const(3 * 16)  # ln R without glitches; 0, like the next three, while the channel is out
-INPUT_Q12 = const(4 * 16)  # the same without the climate, and 8 higher; every level below is on this scale
-SMOOTH_Q24 = const(5 * 16)
-AIR_Q24 = const(6 * 16)  # the fast reference
-RESPONSE_Q12 = const(7 * 16)  # signed: smooth less air
-TREND_Q12 = const(8 * 16)  # signed: the response's recent mean
-NOISE_Q12 = const(9 * 16)  # signed: the last sample of noise; 0 if the tick took none
-SCATTER_Q16 = const(10 * 16)  # the mean size of those
-STEP_Q12 = const(11 * 16)  # of the converter
-LIMIT_Q12 = const(12 * 16)  # the response that counts as gas
-READY = const(13 * 16)  # 0 or one of the two below
-HOME_Q12 = const(14 * 16)  # the slow reference; until the channel is ready, its running maximum
-EXPECTED_Q12 = const(15 * 16)  # the air that the channel has yet to be checked against, or 0
-LASTING_Q8 = const(16 * 16)  # signed: evidence against the slow references, in limits
-Z_Q8 = const(17 * 16)  # signed: what the models are fed, scaled down to stay within eight limits
-SIZE_Q6 = const(18 * 16)  # the same without sign or scaling
+PERIOD_MS = const(2 * 16)  # between its last two readings; at first, as declared
+SPAN_MS = const(3 * 16)  # how long this step's reading stands for; 0 if there is none
+LN_Q12 = const(4 * 16)  # ln R without glitches; 0, like the next three, while the channel is out
+INPUT_Q12 = const(5 * 16)  # the same without the climate, and 8 higher; every level below is on this scale
+SMOOTH_Q24 = const(6 * 16)
+AIR_Q24 = const(7 * 16)  # the fast reference
+RESPONSE_Q12 = const(8 * 16)  # signed: smooth less air
+TREND_Q12 = const(9 * 16)  # signed: the response's recent mean
+NOISE_Q12 = const(10 * 16)  # signed: the last sample of noise; 0 if the tick took none
+SCATTER_Q16 = const(11 * 16)  # the mean size of those
+STEP_Q12 = const(12 * 16)  # of the converter
+LIMIT_Q12 = const(13 * 16)  # the response that counts as gas
+READY = const(14 * 16)  # 0 or one of the two below
+HOME_Q12 = const(15 * 16)  # the slow reference; until the channel is ready, its running maximum
+EXPECTED_Q12 = const(16 * 16)  # the air that the channel has yet to be checked against, or 0
+LASTING_Q8 = const(17 * 16)  # signed: evidence against the slow references, in limits
+Z_Q8 = const(18 * 16)  # signed: what the models are fed, scaled down to stay within eight limits
+SIZE_Q6 = const(19 * 16)  # the same without sign or scaling
 
 IS_READY = const(1)
 JUST_READY = const(2)  # in this tick
@@ -50,6 +51,7 @@ def new_table(channels: "Sequence[Channel]") -> ptr32:
     signals[COUNT] = len(channels)
     for i, channel in enumerate(channels):
         signals[DIRECTION + i] = channel.direction
+        signals[PERIOD_MS + i] = min(channel.period_ms, 600_000)
         signals[RESPONSE_Q12 + i] = signals[TREND_Q12 + i] = signals[LASTING_Q8 + i] = ZERO
     return signals
 
