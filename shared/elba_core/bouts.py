@@ -8,7 +8,7 @@ from elba_core.compat import const, micropython, ptr32, words
 
 # As in signals.py
 _COUNT = const(0)
-_SIZE_Q6 = const(18 * 16)
+_SIZE_Q6 = const(19 * 16)
 # As in states.py
 _THRESHOLD_Q8 = const(256)
 

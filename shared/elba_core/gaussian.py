@@ -9,7 +9,7 @@ from elba_core.compat import const, micropython, ptr32
 # As in signals.py
 _ZERO = const(1 << 22)
 _COUNT = const(0)
-_Z_Q8 = const(17 * 16)
+_Z_Q8 = const(18 * 16)
 
 
 @micropython.viper

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 # As in signals.py
 _COUNT = const(0)
-_SPAN_MS = const(2 * 16)
+_SPAN_MS = const(3 * 16)
 # As in channel.py
 _MAX_OHMS = const(1_000_000_000)
 _FRESH = const(0)

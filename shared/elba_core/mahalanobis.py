@@ -9,8 +9,8 @@ from elba_core.compat import const, micropython, ptr32, words
 # As in signals.py
 _ZERO = const(1 << 22)
 _COUNT = const(0)
-_NOISE_Q12 = const(9 * 16)
-_Z_Q8 = const(17 * 16)
+_NOISE_Q12 = const(10 * 16)
+_Z_Q8 = const(18 * 16)
 
 SHRINK_Q8 = const(220)  # correlations count 86 %, so that identical channels still have an inverse
 MOST_Q8 = const(2047)
