@@ -108,7 +108,7 @@ class Model:
         if image_column and layout.image_column:
             layout = replace(layout, image_column=image_column)
         samples = loader.load(data, layout).only(self.columns)
-        fresh = None if recalibrate is None else self._fresh(loader.load(recalibrate, layout))
+        fresh = None if recalibrate is None else self._fresh(loader.load(recalibrate, layout, labelled=True))
         loader.notes += samples.notes_on_gaps("are unknown")
         whole = samples.usable()
         features = filled(samples.features[whole], self.features)
@@ -125,6 +125,11 @@ class Model:
                     "confidence": np.where(named, chances[rows, best], np.nan),
                 }
             )
+            if len(named) >= 10 and named.mean() < 0.5 and not (adapt or fresh):
+                loader.notes.append(
+                    "most samples are unlike the training data. If they are taught gases, the sensors have "
+                    "drifted: see --recalibrate and --adapt"
+                )
             if self.settings.calibrations:
                 result = result.join(self._amounts(features, result["gas"], fresh, was_adapted, loader.notes))
         result = result.set_axis(np.flatnonzero(whole)).reindex(range(len(samples)))

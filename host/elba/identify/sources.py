@@ -63,20 +63,23 @@ class Loader:
                     )
                 whole = [(first.time_s[0], first.time_s[-1])]
                 spans = [(span.start_s, span.end_s) for span in labelled_spans(first)]
-                kind = "recordings" if spans in ([], whole) else "exposures"
+                if layout.kind != "device":
+                    layout = replace(layout, kind="recordings" if spans in ([], whole) else "exposures")
                 layout = replace(layout, channels=first.channels)
-                layout = layout if layout.kind == "device" else replace(layout, kind=kind)  # type: ignore[arg-type]
         items[0] = replace(items[0], content=first)
         return layout, self._samples(items, layout, group, training=True)
 
-    def load(self, data: Data, layout: Layout) -> Samples:
-        return self._samples(_items(data), layout, None, training=False)
+    def load(self, data: Data, layout: Layout, labelled: bool = False) -> Samples:
+        return self._samples(_items(data), layout, None, training=labelled)
 
     def _open(self, item: _Item, layout: Layout) -> pd.DataFrame | Recording:
         """A file is a table if it has the label's column, unless the options say otherwise."""
         if not isinstance(item.content, Path):
             return item.content
-        header = next(read_chunks(item.content), b"").partition(b"\n")[0]
+        header = b""
+        if item.content.is_file():  # a pipe cannot be read twice
+            header = next(read_chunks(item.content), b"").partition(b"\n")[0]
+        named = layout.label != Layout.label
         is_native = b"time_s" in header and b"_ohm" in header
         if not (
             is_native
@@ -84,13 +87,14 @@ class Loader:
             or any(o in self.options for o in _ONLY_FOR_RECORDINGS)
         ):
             table = read_table(item.content, **self.options)
-            named = layout.label != Layout.label
             if named or tables.find_column(table, layout.label):
                 return table
             if not item.substance and not tables.find_column(table, "label"):
                 tables.require_column(
                     table, layout.label, "--label names another; recordings go in a folder per gas"
                 )
+        if named:
+            self.options.setdefault("label_column", layout.label)
         return read(item.content, **self.options)
 
     def _samples(self, items: list[_Item], layout: Layout, group: str | None, training: bool) -> Samples:
@@ -126,8 +130,8 @@ class Loader:
         if not parts:
             raise InputError(
                 f"no exposure found in {items[0].name}{' or the others' * (len(items) > 1)}: "
-                "the detector raises no alarm"
-                + ("" if layout.kind == "device" else " and no row is labelled with a gas")
+                "the detector, which first needs five minutes of clean air, raises no alarm"
+                + ("" if layout.kind == "device" else ", and no row is labelled with a gas")
             )
         return join(parts)
 

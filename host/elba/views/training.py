@@ -32,6 +32,8 @@ def show_training(console: Console, model: "Model", report: "Report") -> None:
         f"{len(model.columns):,} features from {len(sensors)} sensors.",
     )
     _say(console, f"Cross-validated by holding out {report.held_out}. Accuracy is the mean over the gases.")
+    if (validated := report.confusion.sum()) < len(model.target):
+        _say(console, f"That used {validated:,} of the samples, evenly spread.")
     chosen = model.settings.recipe.method
     rows = [[name, f"{value:.1%}", "chosen" * (name == chosen)] for name, value in report.methods.items()]
     _table(console, ["method", "accuracy", ""], rows)
@@ -44,11 +46,17 @@ def show_training(console: Console, model: "Model", report: "Report") -> None:
         _say(console, f"Features kept: {listed([column.name for column in model.columns], 24)}")
     if model.settings.calibrations:
         rows = [
-            [gas, c.method, f"{c.low_ppm:g}-{c.high_ppm:g}", *_errors(c.errors), f"x/{np.exp(c.margin):.2f}"]
+            [
+                gas,
+                c.method,
+                f"{c.low_ppm:g}-{c.high_ppm:g}",
+                *_errors(c.errors),
+                f"{np.expm1(-c.margin):+.0%} {np.expm1(c.margin):+.0%}",
+            ]
             for gas, c in model.settings.calibrations.items()
         ]
         _say(console, "Concentration, on levels that were held out:")
-        _table(console, ["gas", "method", "ppm", *_ERROR_HEADINGS, f"{COVERAGE:.0%} within"], rows)
+        _table(console, ["gas", "method", "ppm", *_ERROR_HEADINGS, f"{COVERAGE:.0%} interval"], rows)
 
 
 def _confusion(console: Console, gases: tuple[str, ...], report: "Report") -> None:
