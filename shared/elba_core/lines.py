@@ -256,6 +256,6 @@ class SampleWriter:
 def _copy(target: ptr8, at: int, source: ptr8, count: int) -> int:
     index = 0
     while index < count:
-        target[at + index] = source[index]  # type: ignore[index]
+        target[at + index] = source[index]
         index += 1
     return at + count
