@@ -152,7 +152,8 @@ def mq(data: Data) -> Iterator[Line]:
         table.groupby("Gas").cumcount() >= 0.8 * table.groupby("Gas")["Gas"].transform("size")
     ).to_numpy()
     models = {window: elba.train(table[~is_test], window=window) for window in (0, 15, 30, 60)}
-    best = max(models, key=lambda window: ((report := models[window].report) and report.accuracy) or 0)
+    validated = {window: model.report.accuracy for window, model in models.items() if model.report}
+    best = max(validated, key=validated.__getitem__)
     for window in (0, best):
         answers = models[window].identify(table.filter(like="MQ"), unknown=False)["gas"]
         yield f"Seven MQ sensors, --window {window}", f"{(answers == table['Gas'])[is_test].mean():.1%}"

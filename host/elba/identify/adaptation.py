@@ -18,7 +18,7 @@ from elba.identify.samples import Floats, Ints, rank_within
 
 _LEAST_PER_GAS = 5
 _LEAST_SPREAD = 0.52  # of the old samples', across the gases
-_LEAST_CONTRAST = 0.3  # of the old distance between two gases, for their clusters to count as two
+_LEAST_CONTRAST = 0.15  # of the old distance between two gases, for their clusters to count as two
 _MOST_MERGED = 0.2  # of the pairs of samples in different clusters
 _STARTS = 24
 _OLD_SAY = 0.4  # the unadapted model's vote, where all the runs together have 1
