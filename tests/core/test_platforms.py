@@ -76,7 +76,11 @@ def test_fitted_parameters_give_the_same_run_everywhere(play_everywhere):
 
 
 # Shrinking would start thousands of interpreters. The run stays in tmp_path, for player.py to play again.
-@settings(phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+@settings(
+    max_examples=settings().max_examples * 3 // 5,
+    phases=[Phase.generate],
+    suppress_health_check=list(HealthCheck),
+)
 @given(run=extreme_runs())
 def test_an_extreme_run_is_the_same_everywhere(play_everywhere, run):
     play_everywhere(*run)

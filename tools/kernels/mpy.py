@@ -4,12 +4,12 @@ The .mpy format, version 6, is that of MicroPython's py/persistentcode.c.
 """
 
 import io
-import subprocess
-import sys
-import tempfile
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+
+from elba.link.bundle import compile_modules
+from tools.toolchain import DEVICE_SOURCES
 
 ARCHITECTURES = ("xtensawin", "rv32imc")
 
@@ -21,12 +21,10 @@ _NATIVE, _VIPER = 1, 2  # kinds of function
 
 @cache
 def compiled(file: Path, architecture: str) -> bytes:
-    """The .mpy file. Raises CalledProcessError, after mpy-cross has said why, if it does not compile."""
-    with tempfile.TemporaryDirectory() as folder:
-        out = Path(folder, "out.mpy")
-        options = [f"-march={architecture}", "-s", file.name, "-o", str(out)]
-        subprocess.run([sys.executable, "-m", "mpy_cross", *options, str(file)], check=True)
-        return out.read_bytes()
+    """The .mpy file, as `elba flash` would send it."""
+    [folder] = [folder for folder in DEVICE_SOURCES if file.is_relative_to(folder)]
+    [mpy] = compile_modules({file.relative_to(folder).as_posix(): file}, architecture).values()
+    return mpy
 
 
 def viper_code(mpy: bytes) -> list[bytes]:

@@ -49,11 +49,13 @@ def build(board: boards.Board, march: str | None) -> Bundle:
     """The firmware with this board's own drivers; as source if there is no `march` to compile for."""
     foreign = {module.replace(".", "/") + ".py" for module in boards.OPTIONAL_MODULES - set(board.modules)}
     sources = {name: path for name, path in firmware_files().items() if name not in foreign}
-    modules = _compile(sources, march) if march else {n: path.read_bytes() for n, path in sources.items()}
+    modules = (
+        compile_modules(sources, march) if march else {n: path.read_bytes() for n, path in sources.items()}
+    )
     return Bundle(MAIN_PY.read_bytes(), {"board.json": board.json().encode(), **modules})
 
 
-def _compile(sources: dict[str, Path], march: str) -> dict[str, bytes]:
+def compile_modules(sources: dict[str, Path], march: str) -> dict[str, bytes]:
     compiled = {}
     with TemporaryDirectory() as folder:
         target = Path(folder, "module.mpy")
