@@ -46,7 +46,7 @@ _LONGEST_STEP_MS = const(1 << 24)
 _HYSTERESIS_Q12 = const(295)  # between the shortfall that raises an alarm and the one that ends it
 
 # By sensitivity: a limit in scatters, its floor (Q12), and the lag at which a leak is evidence (Q12).
-_SETTINGS = ((16, 82, 490), (10, 33, 370), (8, 20, 290))
+_SETTINGS = ((14, 62, 440), (10, 33, 370), (8, 24, 320))
 
 
 class Detector:
@@ -101,14 +101,11 @@ class Detector:
         baseline.follow(signals)
         self.votes = votes = self.ensemble.vote(signals, evidence.weigh(self.evidence, signals), elapsed_ms)
 
-        if signals[_ALARM] and self.since_tick_ms == 0:
-            self.ensemble.learn_gas(signals)  # in the step after a tick, to spread the work
-        self.since_tick_ms = elapsed_ms = self.since_tick_ms + elapsed_ms
         if signals[_ALARM]:
-            self._measure()
+            self._stay_or_end()
         elif votes and self.ensemble.is_gas(votes):
             self._raise_alarm()
-            elapsed_ms = 0  # this step has done enough
+        self.since_tick_ms = elapsed_ms = self.since_tick_ms + elapsed_ms
         if elapsed_ms > self.tick_ms or faulty != self.faulty:
             self.faulty = faulty
             self._tick()
@@ -127,8 +124,6 @@ class Detector:
         if self.steep:
             self.steep = settling.hides_gas(self.settling, signals, elapsed_ms)
         recovery.age(self.recovery, signals, elapsed_ms)
-        if recovery.is_over(self.recovery, signals, self.faults, elapsed_ms) and not self.steep:
-            self._end_alarm()
 
     def _learn_air(self, elapsed_ms: int) -> None:
         signals, ensemble = self.signals, self.ensemble
@@ -170,24 +165,31 @@ class Detector:
             self.steep = 0  # the stored air says when it is over
         signals[_ALARM] = 1
         self.tick_ms = 1800
+        self.since_tick_ms = 0  # this step has done enough
         self.ensemble.begin_alarm()
         recovery.begin(self.recovery, signals, unsure_q12, self.age_ms < _SETTLED_MS)
         evidence.set_margins(self.evidence, signals, 0)
-        self._measure()
+        self.level = _level(recovery.measure(self.recovery, signals))
 
-    def _measure(self) -> None:
-        self.level = root(recovery.measure(self.recovery, self.signals) * 1250, 4, 0) or 1  # 100 at 8.0
+    def _stay_or_end(self) -> None:
+        signals, table = self.signals, self.recovery
+        self.level = _level(recovery.measure(table, signals))
+        if self.since_tick_ms == 0:  # in the step after a tick, to spread the work
+            if recovery.is_over(table, signals, self.faults) and not self.steep:
+                self._end_alarm()
+            else:
+                self.ensemble.learn_gas(signals)
 
     def _end_alarm(self) -> None:
-        signals, wander_q24 = self.signals, self.recovery[recovery.WANDER_Q24]
+        signals, table = self.signals, self.recovery
         settling.await_the_lost(self.settling, signals)
-        evidence.allow_recovery(self.evidence, signals, wander_q24)
-        leak.resume(self.leak, signals, wander_q24)
+        evidence.allow_recovery(self.evidence, signals, recovery.unsure_q12(table))
+        leak.resume(self.leak, signals, table[recovery.WANDER_Q24])
         self._accept_air()
 
     def _accept_air(self) -> None:
         signals = self.signals
-        signals[_ALARM] = self.level = self.air_differs = self.found = self.tick_ms = 0
+        signals[_ALARM] = self.level = self.air_differs = self.found = 0
         baseline.accept(signals)
         bouts.come_to_rest(self.ensemble.bouts, signals[_COUNT])
         evidence.set_margins(self.evidence, signals, 0)
@@ -232,3 +234,7 @@ class Detector:
 
     def restore(self, snapshot: Document) -> None:
         stored.restore(self, snapshot)
+
+
+def _level(response_q12: int) -> int:
+    return root(response_q12 * 1250, 4, 0) or 1  # 100 at a response of 8.0

@@ -158,8 +158,8 @@ def is_lasting(signals: ptr32) -> int:
 
 
 @micropython.viper
-def allow_recovery(rows: ptr32, signals: ptr32, wander_q24: int) -> int:
-    """At the end of an alarm: a channel may go on to either reference, and past it by the wander."""
+def allow_recovery(rows: ptr32, signals: ptr32, beyond_q12: int) -> int:
+    """At the end of an alarm: a channel may go on to either reference, and this far beyond it."""
     for i in range(signals[_COUNT]):
         now = signals[_SMOOTH_Q24 + i] >> 12
         air = signals[_AIR_Q24 + i] >> 12
@@ -171,7 +171,7 @@ def allow_recovery(rows: ptr32, signals: ptr32, wander_q24: int) -> int:
             if slack <= 0 and side == 0:
                 slack = 0  # a fall is recovery only from above
             else:
-                slack = (slack if slack > 0 else 0) + (wander_q24 >> 12) + 16
+                slack = (slack if slack > 0 else 0) + beyond_q12 + 16
             rows[i * _ROW + _FALL_SLACK_Q20 + side] = (slack if slack < 4096 else 4096) << 8
     return 0
 

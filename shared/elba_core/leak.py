@@ -41,15 +41,16 @@ _ROWS = const(3)
 _SLOW_Q24 = const(0)
 _TAIL_Q24 = const(1)  # the part of the depth that an alarm left behind
 _OVERSHOOT_Q24 = const(2)  # the same, on the other side
-_WARMING_Q24 = const(3)
-_ROW = const(4)
+_EARLIER_Q24 = const(3)  # the part that was there before the alarm, and must not pass for tail
+_WARMING_Q24 = const(4)
+_ROW = const(5)
 
 
 @micropython.viper
 def follow(table: ptr32, signals: ptr32, elapsed_ms: int, onset_q12: int) -> int:
     """Fills HOME_Q12 and LASTING_Q8 for each ready channel. Evidence starts at a lag of `onset_q12`."""
     creep = signals[_CREEP_Q24]
-    warming_gain = (elapsed_ms * 11) >> 10 if elapsed_ms < 1 << 20 else 1 << 14  # 25 minutes, Q14
+    slow_gain = (elapsed_ms * 11) >> 10 if elapsed_ms < 1 << 20 else 1 << 14  # 25 minutes, Q14
     longest_tail = 0
     for i in range(signals[_COUNT]):
         if signals[_READY + i] == 0:
@@ -67,22 +68,21 @@ def follow(table: ptr32, signals: ptr32, elapsed_ms: int, onset_q12: int) -> int
         overshoot = table[at + _OVERSHOOT_Q24]
         overshoot = overshoot - 2 * creep if overshoot > 2 * creep else 0
         table[at + _OVERSHOOT_Q24] = overshoot
-        warmed = (table[at + _WARMING_Q24] >> 14) * warming_gain
+        warmed = (table[at + _WARMING_Q24] >> 14) * slow_gain
         table[at + _WARMING_Q24] -= warmed
 
         behind = depth - table[at + _SLOW_Q24]
         if behind + overshoot < 0:
             behind = 0 - overshoot
+        earlier = table[at + _EARLIER_Q24]
         tail = table[at + _TAIL_Q24]
-        if tail > behind:
-            tail = behind if behind > 0 else 0
-        elif behind - tail > creep + warmed:
-            behind -= creep + warmed
-        else:
-            behind = tail
-        if table[_LOOK_IN_MS] == 0 and table[_STALLED] == 0:
-            behind -= tail  # what is left of it is air
-            tail = 0
+        if tail > behind - earlier:
+            tail = behind - earlier if behind > earlier else 0
+        if table[_LOOK_IN_MS] == 0:
+            tail -= (tail >> 14) * slow_gain
+        if behind > tail:
+            behind = behind - creep - warmed if behind - tail > creep + warmed else tail
+        table[at + _EARLIER_Q24] = earlier - creep if earlier > creep else 0
         if tail > longest_tail:
             longest_tail = tail
         table[at + _TAIL_Q24] = tail
@@ -128,13 +128,14 @@ def resume(table: ptr32, signals: ptr32, wander_q24: int) -> int:
             left = 0 - left
         behind = depth - table[at + _SLOW_Q24]
         table[at + _OVERSHOOT_Q24] = 0 if behind > 0 else 0 - behind
-        if left > behind:
-            left = behind
-        if left > 0:
+        if behind > 0 and left > 0:
+            if left > behind:
+                left = behind
             wandered = left if left < wander_q24 else wander_q24
+            tail = left + table[at + _TAIL_Q24] if table[at + _TAIL_Q24] < behind - left else behind
             table[at + _SLOW_Q24] += wandered
-            tail = table[at + _TAIL_Q24]
-            table[at + _TAIL_Q24] = (left + tail if tail < behind - left else behind) - wandered
+            table[at + _TAIL_Q24] = tail - wandered
+            table[at + _EARLIER_Q24] = behind - tail
     return 0
 
 

@@ -86,20 +86,20 @@ class Neighbours:
 
     def score_q8(self, signals: ptr32, length_q8: int) -> int:
         """Twice the probability that the evidence, whose length is given, is of a known gas."""
-        self._put(CAPACITY, signals, length_q8)
         gas, air = self.gas_q8, self.air_q8
-        logit_q5 = (air + gas - 2 * self.ratio_q8(CAPACITY)) * (ANCHOR_LOGIT << 5) // (air - gas)
-        return _twice_sigmoid_q8(_SIGMOID_Q8, logit_q5)
+        ratio_q8 = self.ratio_q8(signals, _scale_q16(length_q8))
+        return _twice_sigmoid_q8(_SIGMOID_Q8, (air + gas - 2 * ratio_q8) * (ANCHOR_LOGIT << 5) // (air - gas))
 
-    def ratio_q8(self, index: int) -> int:
-        """A point's mean distance to its nearest others, over their own spacing."""
-        spacing = _search(self.squares, self.store, self.spacing, self.stored, self.count, index)
-        return (self._summed_distance() << 8) // spacing
+    def ratio_q8(self, signals: ptr32, scale_q16: int) -> int:
+        """The scaled evidence's mean distance to its nearest points, over their own spacing."""
+        _place(self.store, CAPACITY, signals, scale_q16)
+        spacing = _search(self.squares, self.store, self.spacing, self.stored, self.count, CAPACITY)
+        return (_summed_distance(self.squares) << 8) // spacing
 
     def remember(self, signals: ptr32, length_q8: int) -> None:
         """Stores the evidence as gas, in place of the oldest point once the store is full."""
         oldest = self.oldest
-        self._put(oldest, signals, length_q8)
+        _place(self.store, oldest, signals, _scale_q16(length_q8))
         self.spacing[oldest] = MIN_SPACING
         self.oldest = (oldest + 1) % CAPACITY
         if self.stored < CAPACITY:
@@ -112,15 +112,15 @@ class Neighbours:
         if self.stale:
             index = self.stale - 1
             _search(self.squares, self.store, self.spacing, self.stored, self.count, index)
-            spacing = self._summed_distance() // NEAREST
+            spacing = _summed_distance(self.squares) // NEAREST
             self.spacing[index] = MIN_SPACING if spacing < MIN_SPACING else spacing if spacing < 255 else 255
         else:
-            _place(self.store, CAPACITY, signals, 0)
-            self.air_q8 = max(self.ratio_q8(CAPACITY), self.gas_q8 + 64)
+            self.air_q8 = max(self.ratio_q8(signals, 0), self.gas_q8 + 64)
 
-    def _put(self, index: int, signals: ptr32, length_q8: int) -> None:
-        _place(self.store, index, signals, (UNIT << 16) // (length_q8 if length_q8 > 256 else 256))
 
-    def _summed_distance(self) -> int:
-        squares = self.squares
-        return root(squares[0], 256, 0) + root(squares[1], 256, 0) + root(squares[2], 256, 0)
+def _scale_q16(length_q8: int) -> int:
+    return (UNIT << 16) // (length_q8 if length_q8 > 256 else 256)
+
+
+def _summed_distance(squares: ptr32) -> int:
+    return root(squares[0], 256, 0) + root(squares[1], 256, 0) + root(squares[2], 256, 0)

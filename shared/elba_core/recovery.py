@@ -10,6 +10,7 @@ from elba_core.compat import const, micropython, ptr8, ptr32, words
 _ZERO = const(1 << 22)
 _COUNT = const(0)
 _CREEP_Q24 = const(4)
+_RECOVERING = const(5)
 _DIRECTION = const(1 * 16)
 _SMOOTH_Q24 = const(6 * 16)
 _AIR_Q24 = const(7 * 16)
@@ -27,6 +28,7 @@ _RISES = const(2)
 _TAIL_Q12 = const(590)  # 0.14; more is gas, however strong the peak was
 _FIRST_WANDER_Q12 = const(60)
 _MOST_Q12 = const(2130)  # 0.52; just what clean air can differ by between days
+_CROSSED_Q12 = const(330)
 _BELOW_GAS_Q8 = const(154)  # 0.6 of the level at which it stood
 _STANDING_MS = const(45_000)
 _WARMING_MS = const(900_000)
@@ -43,9 +45,11 @@ _LOWEST_Q20 = const(5)  # what that may sink to
 _AGE_MS = const(6)
 _STEADY_MS = const(7)
 _LOW_MS = const(8)
+_TICK_MS = const(9)
+_RESIDUE_Q12 = const(10)  # the tail of the alarm before, if that was only minutes ago
 
 # ... and then has one row for each channel.
-_ROWS = const(9)
+_ROWS = const(11)
 _SIDE = const(0)  # the way it has gone, as a direction
 _LOW_Q12 = const(1)  # an alarm that began on the tail of another has two ideas of air,
 _HIGH_Q24 = const(2)  # and anything between them will do
@@ -56,8 +60,10 @@ _ROW = const(4)
 @micropython.viper
 def begin(table: ptr32, signals: ptr32, unsure_q12: int, is_warming: int) -> int:
     """Starts an alarm whose reference may be off by `unsure_q12`, as the air of another day is."""
+    residue = table[_PEAK_Q12] >> 3 if signals[_RECOVERING] else 0
     for at in range(_ROWS):
         table[at] = 0
+    table[_RESIDUE_Q12] = residue
     table[WANDER_Q24] = unsure_q12 << 12
     table[_STANDING_Q20] = unsure_q12 * 427  # so that it ends there
     table[_LOWEST_Q20] = table[_STANDING_Q20]
@@ -96,6 +102,9 @@ def measure(table: ptr32, signals: ptr32) -> int:
                 table[at + _SIDE] = _RISES
             elif size > limit + step:
                 table[at + _SIDE] = _FALLS
+        elif rise > 2 * limit + step + _CROSSED_Q12 and table[_AGE_MS] < _WARMING_MS:
+            if signals[_DIRECTION + i] == _EITHER and signals[_READY + i] != 0:
+                table[at + _SIDE] = _RISES  # recovery stops at the air: an oxidiser has followed
         if rise > size and table[at + _SIDE] == _RISES:
             size = rise
         size -= (limit >> 2) + (step >> 1)
@@ -111,6 +120,7 @@ def measure(table: ptr32, signals: ptr32) -> int:
 def age(table: ptr32, signals: ptr32, elapsed_ms: int) -> int:
     """Lets the air wander and warm, and follows the level at which gas stands."""
     ms = elapsed_ms if elapsed_ms < 16_000 else 16_000
+    table[_TICK_MS] = ms
     wander = table[WANDER_Q24] + signals[_CREEP_Q24]
     table[WANDER_Q24] = wander if wander < _MOST_Q12 << 12 else _MOST_Q12 << 12
     if table[_AGE_MS] < _WARMING_MS:
@@ -143,7 +153,8 @@ def age(table: ptr32, signals: ptr32, elapsed_ms: int) -> int:
 
 
 @micropython.viper
-def is_over(table: ptr32, signals: ptr32, faults: ptr8, elapsed_ms: int) -> int:
+def is_over(table: ptr32, signals: ptr32, faults: ptr8) -> int:
+    """Call once after each `age`."""
     size = table[_NOW_Q12]
     peak = table[_PEAK_Q12]
     tail = peak >> 3 if peak >> 3 < _TAIL_Q12 else _TAIL_Q12
@@ -159,12 +170,18 @@ def is_over(table: ptr32, signals: ptr32, faults: ptr8, elapsed_ms: int) -> int:
         if signals[_AIR_Q24 + i] != 0 and signals[_SMOOTH_Q24 + i] == 0 and faults[i] == 0:
             return 0  # it may be in gas, and has given neither a reading nor a fault yet
     if table[_LOW_MS] < _CONFIRM_MS:
-        table[_LOW_MS] += elapsed_ms
+        table[_LOW_MS] += table[_TICK_MS]
     return 1 if table[_LOW_MS] >= _CONFIRM_MS and table[_AGE_MS] >= _SHORTEST_MS else 0
 
 
 def new_table(count: int) -> ptr32:
     return words(_ROWS + count * _ROW)
+
+
+def unsure_q12(table: ptr32) -> int:
+    """How far past the references recovery may go on. In a long alarm, warm-up has gone unseen."""
+    unseen_q12 = table[_PEAK_Q12] >> 1 if table[_AGE_MS] >= _WARMING_MS else 0
+    return (table[WANDER_Q24] >> 12) + table[_RESIDUE_Q12] + unseen_q12
 
 
 def has_risen(table: ptr32, channel: int) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +23,7 @@ FEWEST_ROWS = 20
 SHORTEST_S = 50.0
 _FEWEST_READINGS = 8  # a channel with fewer, such as an MQ-7, keeps the device's own cautious guess
 _FLAT_Q12 = 40
+_COARSE = 0.002  # a converter's step that can hide a sensor's noise
 _MCD_ROWS = 500  # more add time, not accuracy: the correlation is stored to 8 bits
 
 
@@ -32,7 +34,8 @@ def fit_air(sources: Sequence[Source]) -> Document:
     for source in sources:
         _require_live_channels(source)
     documents, samples = zip(*map(_observe, sources), strict=True)
-    document, noise = documents[-1], np.concatenate(samples)
+    document: Document = documents[-1]
+    noise = np.concatenate(samples)
 
     scatter = np.array(document.tables["scatter_q16"]) / 16
     for i, channel in enumerate(noise.T):
@@ -60,20 +63,29 @@ def _require_enough(sources: Sequence[Source]) -> None:
 
 def _require_live_channels(source: Source) -> None:
     recording = source.recording
-    for channel, ohms, status in zip(recording.channels, recording.ohms.T, recording.status.T, strict=True):
-        due = status[source.air & (status != NOT_DUE)]
-        readings = ohms[status == FRESH]
+    steps = [_smallest_step(ohms) for ohms in recording.ohms.T]
+    for i, channel in enumerate(recording.channels):
+        status = recording.status[source.air, i]
+        due, readings = status[status != NOT_DUE], recording.ohms[source.air, i][status == FRESH]
+        # A coarse converter can rest on one code. If this one never moves, its neighbours show whether it is coarse.
+        is_coarse = (steps[i] or max(steps)) >= _COARSE
         if len(due) == 0:
             cause = "it has no reading in the clean air"
         elif (due != FRESH).mean() > 0.5:
             cause = f"most of its readings in the clean air are {STATUS_NAMES[due[due != FRESH][0]]}"
-        elif len(readings) >= _FEWEST_READINGS and np.ptp(readings) == 0:
-            cause = f"it reads {readings[0]:g} ohm throughout"
+        elif len(readings) >= _FEWEST_READINGS and np.ptp(readings) == 0 and not is_coarse:
+            cause = f"it reads {readings[0]:g} ohm all through the clean air"
         else:
             continue
         raise source.error(
             f"channel {channel.name} is dead: {cause}. Mend it, or leave it out with --channels"
         )
+
+
+def _smallest_step(ohms: Floats) -> float:
+    """In ln R; 0 if the readings are all the same."""
+    steps = np.diff(np.log(np.unique(ohms[ohms > 0])))
+    return float(steps.min()) if len(steps) else 0.0
 
 
 def _observe(source: Source) -> tuple[Document, Floats]:
@@ -94,12 +106,14 @@ def _observe(source: Source) -> tuple[Document, Floats]:
                         f"channel {channel.name} is dead: {STATUS_NAMES[fault]} as the clean air ends"
                     )
 
-    rows = {name: value[:end] for name, value in vars(recording).items() if isinstance(value, np.ndarray)}
+    rows: dict[str, Any] = {
+        name: value[:end] for name, value in vars(recording).items() if isinstance(value, np.ndarray)
+    }
     detect(replace(recording, **rows, commands=()), watch=watch)
     noise, trend = np.hsplit(np.array(seen, float).reshape(-1, 2 * len(recording.channels)), 2)
     noise[noise == -ZERO] = np.nan
-    # Steep warm-up spoils the samples. Keep the flat ones, or else the flattest third.
-    steepness = trend.mean(axis=1)
+    # Steep warm-up, or gas, spoils the samples. Keep the flat ones, or else the flattest third.
+    steepness = np.abs(trend).mean(axis=1)
     return learned[0], noise[steepness <= np.quantile([*steepness, 0], 1 / 3).clip(_FLAT_Q12)]
 
 
