@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
-from elba.cli.outputs import require_not_an_input
+from elba.cli.outputs import require_csv_name, require_not_an_input
 from elba.cli.reading import Reading, reads_recordings
-from elba.errors import InputError
 from elba.text import printable
 
 
@@ -21,9 +20,8 @@ def convert(
     """Write another logger's file in Elba's own format, which then needs no options."""
     from elba.recordings.writer import write
 
-    require_not_an_input(out, [recording])
-    if out.suffix.lower() in (".xlsx", ".xls", ".bmerawdata"):
-        raise InputError(f"--out is written as CSV: name it .csv or .csv.gz, not {out.suffix}")
+    require_not_an_input(out, [recording, reading.options.get("board")])
+    require_csv_name(out)
     converted = reading.read(recording)
     write(converted, out)
     names = ", ".join(channel.name for channel in converted.channels)

@@ -32,7 +32,8 @@ def detect(
         Path | None,
         typer.Option(
             metavar="CSV",
-            help="Write each row's state, level, scores and votes. A folder for several recordings; - for standard output.",
+            help="Write each row's state, level, scores and votes. "
+            "A folder for several recordings; - for standard output.",
         ),
     ] = None,
     sensitivity: SensitivityOption = Sensitivity.NORMAL,
@@ -45,7 +46,7 @@ def detect(
     settings = chosen_paper(algorithm, params, sensitivity, paper)
     outs = [out] if len(recordings) == 1 else _outs_in_folder(recordings, out)
     for path in filter(None, outs):
-        require_not_an_input(path, [*recordings, params])
+        require_not_an_input(path, [*recordings, params, reading.options.get("board")])
     jobs = [
         _Job(*paths, params, sensitivity, settings, reading) for paths in zip(recordings, outs, strict=True)
     ]

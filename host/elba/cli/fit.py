@@ -30,7 +30,7 @@ def fit(
     from elba.detection.parameters import write_parameters
     from elba.detection.summary import describe
 
-    require_not_an_input(out, recordings)
+    require_not_an_input(out, [*recordings, reading.options.get("board")])
     air_spans = [parse_span(text, "--air") for text in air or ()]
     gas_spans = [parse_span(text, "--gas") for text in gas or ()]
     parameters = fitting.fit({str(path): reading.read(path) for path in recordings}, air_spans, gas_spans)

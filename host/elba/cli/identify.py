@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from elba.cli.outputs import require_not_an_input
-from elba.cli.port import require_new
+from elba.cli.outputs import require_new, require_not_an_input
 from elba.cli.reading import Reading, reads_recordings
 from elba.text import printable, spreadsheet_cell
 

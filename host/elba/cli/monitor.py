@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from elba.cli.port import ForceOption, PortOption, require_new
+from elba.cli.outputs import ForceOption, require_new
+from elba.cli.port import PortOption
 
 if TYPE_CHECKING:
     from elba.link.messages import Event, Notice, Offline, Sample

@@ -3,7 +3,8 @@ from typing import Annotated
 
 import typer
 
-from elba.cli.port import ForceOption, PortOption, require_new
+from elba.cli.outputs import ForceOption, require_new
+from elba.cli.port import PortOption
 
 
 def pull(

@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from elba.cli.port import ForceOption, PortOption, require_new
+from elba.cli.outputs import ForceOption, require_new
+from elba.cli.port import PortOption
 from elba.errors import InputError
 
 _LEAST_ACCURACY = 0.8

@@ -26,6 +26,7 @@ def virtual(
     from elba.cli.person import Terminal
     from elba.errors import InputError
     from elba.virtual.flash import install
+    from elba.virtual.replay import Replay
     from elba.virtual.room import Room
     from elba.virtual.server_controls import HELP, Stage, replay_on
 
@@ -45,7 +46,11 @@ def virtual(
             lines = [*notes, f"In another terminal, try: elba {command} --port {stage.port}", "Here, type:"]
             for line in [*lines, *(f"  {line}" for line in HELP.splitlines())]:
                 terminal.say(line)
+            playing = world if isinstance(world, Replay) else None
             while (order := terminal.keyboard.line()) not in ("quit", "exit"):
+                if playing and playing.ended:
+                    terminal.say("The recording has ended. The air stays as its last row has it.")
+                    playing = None
                 if not order:
                     time.sleep(0.02)
                     continue

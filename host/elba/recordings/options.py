@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 UNITS = ("ohm", "kohm", "megohm", "volt", "millivolt", "count", "tick", "ppm", "ppb", "raw")
 SECONDS_PER = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0, "h": 3600.0, "day": 86400.0}
+SUFFIXES = (".csv", ".tsv", ".txt", ".log", ".dat", ".gz", ".xlsx", ".bmerawdata")  # of data in a folder
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 NONE = "none"  # in place of a column's name: do not use any
 
