@@ -46,15 +46,15 @@ class Numbers:
     """Reads one table's numbers. What 1,234 means is settled by the cells that can be read only one way."""
 
     def __init__(self, head: Iterable[Sequence[str]], options: ReadOptions) -> None:
-        marks = Counter(
-            _evident_mark(match[2] + (match[3] or ""))
-            for row in head
-            for cell in row
-            if (match := _match(cell))
-        )
+        numbers = [match[2] + (match[3] or "") for row in head for cell in row if (match := _match(cell))]
+        marks = Counter(map(_evident_mark, numbers))
         evident = max(".,", key=marks.__getitem__) if marks["."] or marks[","] else ""
         self._mark = {"point": ".", "comma": ",", None: evident}[options.decimal]
         self._missing = [_sentinel(cell) for cell in items(options.missing)]
+        self._guessed = options.decimal is None
+        self._commas: dict[str, str] = {}  # a number with a comma for each evident mark, and for none
+        for number in numbers:
+            self._weigh_comma(number)
 
     def column(self, cells: Sequence[str], unit: str = "", with_missing: bool = True) -> NDArray[np.float64]:
         """The cells' values; NaN for a cell that is empty, missing, infinite or not a number in `unit`."""
@@ -69,9 +69,24 @@ class Numbers:
             values[values == missing] = np.nan
         return values
 
+    def _weigh_comma(self, number: str) -> None:
+        """Refuses to go on guessing at 1,234 once another number has used its comma the other way."""
+        if "," not in number or not (self._guessed and self._mark):
+            return
+        if (mark := _evident_mark(number)) or _GROUPED.fullmatch(number):
+            self._commas.setdefault(mark, number)
+        doubtful, contrary = self._commas.get(""), self._commas.get("." if self._mark == "," else ",")
+        if doubtful and contrary:
+            raise InputError(
+                f"'{doubtful}' can be read two ways, since '{contrary}' and other numbers differ in their "
+                "decimal mark: give --decimal comma or --decimal point"
+            )
+
     def _plain(self, cells: Sequence[str]) -> NDArray[np.float64] | None:
         originals = cells
         if self._mark == ",":
+            if "." in self._commas:
+                return None
             # Points group thousands here, unless this column shows that it keeps them for decimals.
             if "." in "".join(cells) and not any(_evident_mark(cell.strip()) == "." for cell in cells):
                 return None
@@ -92,6 +107,7 @@ class Numbers:
         if match is None or match[4]:
             return math.nan
         sign, digits, exponent, _ = match.groups("")
+        self._weigh_comma(digits + exponent)
         mark = _evident_mark(digits + exponent) or self._mark
         if not mark and "," in digits:
             raise InputError(f"'{cell}' can be read two ways: give --decimal comma or --decimal point")

@@ -73,6 +73,19 @@ def test_a_comma_that_can_be_read_two_ways_is_asked_about(load):
     assert load(text, decimal="point").ohms[0] == 12345
 
 
+@pytest.mark.parametrize("rows_between", [0, 400])
+@pytest.mark.parametrize(
+    ("first", "later"), [("21,5", "1,234,567"), ("21,5", "1,234.5"), ("21.5", "12,5"), ("1,234.5", "12,5")]
+)
+def test_a_comma_that_is_used_both_ways_is_asked_about(load, first, later, rows_between):
+    cells = ["12,345", *["900"] * rows_between, later]
+    text = "time_s;a_ohm;b_ohm\n" + "".join(f"{i};{cell};{first}\n" for i, cell in enumerate(cells))
+    with pytest.raises(InputError, match=rf"'12,345'.*'{later}'.*--decimal comma"):
+        load(text)
+    assert load(text, decimal="point").ohms[0, 0] == 12345
+    assert load(text.replace("12,345", "12345")).ohms[0, 0] == 12345
+
+
 def test_a_legacy_encoding_costs_no_numbers_and_is_reported(load):
     data = "time_s,a_ohm,Temp (°F),label\n0,100,68,Éther\n".encode("cp1252")
     assert load(data).temp_c.tolist() == [20]
