@@ -1,6 +1,7 @@
 """Finding the board's serial port, and opening it without resetting the board."""
 
 import errno
+import os
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -29,8 +30,8 @@ class NotReading(LinkLost):
 
 
 def find_port(given: str | None = None) -> str:
-    """`given`, or else the one port that looks like a board."""
-    if given:
+    """`given`, or else ELBA_PORT, or else the one port that looks like a board."""
+    if given := given or os.environ.get("ELBA_PORT"):
         return given
     usb = [port for port in list_ports.comports() if port.vid is not None]
     likely = [port for port in usb if port.vid in _BOARD_VENDORS] or usb

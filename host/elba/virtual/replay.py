@@ -8,7 +8,7 @@ from elba.virtual.world import World
 
 
 class Replay(World):
-    """Each channel holds its last reading, through gaps and past the end."""
+    """Each channel holds its reading through gaps. Past the end, the air stays as the last row has it."""
 
     def __init__(self, recording: Recording) -> None:
         rows = np.arange(len(recording))
@@ -19,7 +19,7 @@ class Replay(World):
                 raise InputError(f"channel {channel.name} has no reading to replay")
             columns.append(ohms[np.maximum.accumulate(np.where(read, rows, read.argmax()))])
         self._ohms = np.column_stack(columns)
-        super().__init__(self._ohms[0].tolist())
+        super().__init__(self._ohms[-1].tolist())
         self._recording = recording
         self._time_ms = (recording.time_s - recording.time_s[0]) * 1000
         self._row = 0
@@ -37,4 +37,6 @@ class Replay(World):
             self.rh_pct = float(rh_pct[row])
 
     def ohms(self, channel: int) -> float:
+        if self.ended:
+            return super().ohms(channel)  # with noise, without which the sensor would count as frozen
         return float(self._ohms[self._row, channel])

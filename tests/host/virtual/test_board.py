@@ -14,7 +14,7 @@ from elba.virtual.replay import Replay
 from elba.virtual.room import Room
 from elba_core import lines
 from elba_core.channel import Channel
-from elba_core.states import GAS
+from elba_core.states import AIR, GAS
 
 STARTER = boards.load("starter").config
 
@@ -102,6 +102,14 @@ def test_a_replayed_recording_reaches_the_console_and_holds_through_gaps(tmp_pat
         board.run(30)
         assert samples(board)[-1].ohms == pytest.approx([4000, 20_000, 30_000], rel=0.01)
         assert world.ended
+
+
+def test_the_end_of_a_replay_is_no_fault(tmp_path):
+    install(tmp_path, STARTER)
+    rows = np.random.default_rng(0).normal([9000, 20_000, 30_000], 40, (30, 3))
+    with VirtualBoard(STARTER, tmp_path, Replay(recording(rows))) as board:
+        board.run(30 * 20 + 700)
+        assert samples(board)[-1].state == AIR
 
 
 def test_a_channel_with_no_reading_cannot_be_replayed():
