@@ -36,18 +36,18 @@ _ROW = const(5)
 def score_q8(table: ptr32, signals: ptr32, gaussian_q8: int, mahalanobis_q8: int, elapsed_ms: int) -> int:
     """The sources' mean bout: 1.0 if all just have one, or half of them have a clear one."""
     count = signals[_COUNT]
-    gain = 2 * elapsed_ms if elapsed_ms < 1024 else 2048  # 2 s
+    gain_q8 = (elapsed_ms + 4) >> 3 if elapsed_ms < 1024 else 128  # 2 s
     fade = elapsed_ms >> 3  # a threshold's worth in 2 s
     total = 0
     at = _ROWS
     for i in range(count + 2):
         source = signals[_SIZE_Q6 + i] if i < count else (gaussian_q8 if i == count else mahalanobis_q8) >> 2
         once = table[at + _ONCE_Q18]
-        once += (source - (once >> 12)) * gain
+        once += ((source << 4) - (once >> 8)) * gain_q8
         twice = table[at + _TWICE_Q18]
-        slope = (once - twice) >> 8
+        slope = (once >> 8) - (twice >> 8)
         table[at + _ONCE_Q18] = once
-        table[at + _TWICE_Q18] = twice + ((once >> 12) - (twice >> 12)) * gain
+        table[at + _TWICE_Q18] = twice + slope * gain_q8
         if slope < 0:
             slope = 0  # recovery that slows down is no bout
         height = table[at + _HEIGHT_Q8] - fade

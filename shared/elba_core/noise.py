@@ -66,6 +66,8 @@ def observe(rows: ptr32, signals: ptr32, elapsed_ms: int, knows_air: int) -> int
         scatter = signals[_SCATTER_Q16 + i]
         if error < 0 and 16 * trend > scatter and error + trend > 0:
             error = jump
+        elif error > 0 and trend > _STEEP_Q12 + (scatter >> 2):
+            continue  # nor is its first rush, which the trend has yet to catch up with
         signals[_NOISE_Q12 + i] = _ZERO + error
 
         # A running mean, which forgets quickly while warm-up is steep.

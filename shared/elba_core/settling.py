@@ -37,7 +37,7 @@ _WARM_TREND_Q12 = const(120)  # rising by less than 0.001 a second
 _WARM_ANYWAY_MS = const(255_000)
 _RISE_TO_COME = const(45)  # times the trend: the slow part of warm-up lasts up to 25 minutes
 _SLOW_RISE_Q12 = const(1640)  # 0.4; all of that part, for a channel too slow to have a trend yet
-_STEEP_Q12 = const(50)  # a pace of 0.003 a second
+_STEEP_Q12 = const(400)  # a trend of 0.003 a second
 _SETTLE_MS = const(30_000)
 _HOUR_MS = const(3_600_000)
 _CERTAIN_Q8 = const(1024)
@@ -140,7 +140,7 @@ def hides_gas(rows: ptr32, signals: ptr32, elapsed_ms: int) -> int:
             steep = 1
         elif ahead > pace:
             rows[at + _PACE_Q24] = ahead << 12
-        if pace > _STEEP_Q12 + (signals[_LIMIT_Q12 + i] >> 1) and signals[_READY + i] == 0:
+        if signals[_TREND_Q12 + i] > _ZERO + _STEEP_Q12 and signals[_READY + i] == 0:
             steep = 1
     return steep
 

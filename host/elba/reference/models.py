@@ -13,7 +13,8 @@ Floats = NDArray[np.float64]
 
 def gaussian_distance(deviations: Floats, sigma: Floats | float = 1.0) -> Floats:
     """Each row's distance in the exponent of a Gaussian with independent channels."""
-    return np.sqrt(np.square(deviations / sigma).sum(axis=-1))
+    distance: Floats = np.sqrt(np.square(deviations / sigma).sum(axis=-1))
+    return distance
 
 
 def gaussian_likelihood(deviations: Floats, sigma: Floats) -> Floats:
@@ -26,7 +27,8 @@ def gaussian_likelihood(deviations: Floats, sigma: Floats) -> Floats:
 
 def mahalanobis_distance(deviations: Floats, precision: Floats) -> Floats:
     """Each row's distance under an inverse covariance (eq. 3, with the inverse that it lacks)."""
-    return np.sqrt(np.maximum(((deviations @ precision) * deviations).sum(axis=-1), 0))
+    distance: Floats = np.sqrt(np.maximum(((deviations @ precision) * deviations).sum(axis=-1), 0))
+    return distance
 
 
 def mcd(air: Floats, step: Floats | float) -> tuple[Floats, Floats]:
@@ -57,7 +59,8 @@ def bout_amplitudes(slope: Floats) -> Floats:
     """How far the slope has grown since it last fell, for each row: 0 outside a bout."""
     growing = np.diff(slope, prepend=slope[:1]) > 0
     start = np.maximum.accumulate(np.where(growing, 0, np.arange(len(slope))))
-    return slope - slope[start]
+    amplitudes: Floats = slope - slope[start]
+    return amplitudes
 
 
 def spacings(store: Floats, k: int) -> Floats:
