@@ -39,7 +39,7 @@ ROW = const(4)
 
 @micropython.viper
 def compensate(table: ptr32, signals: ptr32, temp_centi_c: int, rh_centi_pct: int, elapsed_ms: int) -> int:
-    """Fills INPUT_Q12 and BLUR_Q12. A climate that no air has, NO_CLIMATE included, leaves the last one standing."""
+    """Fills INPUT_Q12 and BLUR_Q12. An impossible climate, such as NO_CLIMATE, changes nothing."""
     if rh_centi_pct >= 0 and rh_centi_pct <= 11000:
         table[_MEASURED_Q12] = 1 + ((rh_centi_pct * 1258) >> 12)
     if temp_centi_c >= -5000 and temp_centi_c <= 12500:
@@ -81,7 +81,7 @@ def compensate(table: ptr32, signals: ptr32, temp_centi_c: int, rh_centi_pct: in
 
 @micropython.viper
 def learn(table: ptr32, signals: ptr32, elapsed_ms: int, is_air: int) -> int:
-    """Fills DOUBT_Q12 and CREEP_Q24, and learns the slopes from how ln R and the climate have moved lately."""
+    """Fills DOUBT_Q12 and CREEP_Q24, and learns the slopes from how ln R and the climate have moved."""
     gain = elapsed_ms >> 5 if elapsed_ms < 1 << 16 else 2048  # 131 s
     wetter = (table[_FELT_Q24] >> 12) - (table[_PAST_Q24] >> 12)
     warmer = (table[_PART + _FELT_Q24] >> 12) - (table[_PART + _PAST_Q24] >> 12)

@@ -50,9 +50,10 @@ _SETTINGS = ((14, 62, 440), (10, 33, 370), (8, 24, 320))
 
 
 class Detector:
-    STATE = (
-        "signals faults health intake climate noise settling leak evidence recovery sensitivity state level "
-        "bouts_per_min votes faulty air_differs knows_air quiet_state found steep age_ms since_tick_ms tick_ms"
+    STATE = (  # all that a step can change, for snapshots
+        "signals faults health intake climate noise settling leak evidence recovery sensitivity "
+        "state level bouts_per_min votes faulty air_differs knows_air "
+        "quiet_state found steep age_ms since_tick_ms tick_ms"
     )
 
     def __init__(self, channels: "Sequence[Channel]", sensitivity: int = NORMAL) -> None:
@@ -91,7 +92,7 @@ class Detector:
         self.set_limits()
 
     def step(self, elapsed_ms: int, ohms: ptr32, status: ptr8, temp_centi_c: int, rh_centi_pct: int) -> int:
-        """Takes one reading of the channels whose status is FRESH, and returns the state. Allocates nothing."""
+        """Takes the readings whose status is FRESH, and returns the state. Allocates nothing."""
         if not 0 < elapsed_ms < _LONGEST_STEP_MS:
             elapsed_ms = _LONGEST_STEP_MS if elapsed_ms > 0 else 1
         signals, faults = self.signals, self.faults
@@ -213,13 +214,13 @@ class Detector:
         return True
 
     def load(self, parameters: Document) -> None:
-        """Adopts fitted or saved parameters. Before any reading, their air is checked once the sensors settle."""
+        """Adopts fitted or saved parameters. At power-on, the sensors must then find their air."""
         stored.load_parameters(self, parameters, with_air=self.age_ms == 0 and self.state != GAS)
         self.knows_air = 1
         self.set_limits()
 
     def resume_alarm(self) -> None:
-        """After `load` and before any step: the alarm that a reset cut off stands until the stored air is back."""
+        """After `load` and before any step: an alarm that a reset cut off goes on."""
         baseline.refer_to(self.signals, _EXPECTED_Q12)
         self._raise_alarm()
         self.state = GAS

@@ -128,7 +128,7 @@ def set_margins(rows: ptr32, signals: ptr32, elapsed_ms: int) -> int:
                     slack -= ((slack >> 8) * ms) >> 8 if slack > 1 << 13 else ((slack * ms) >> 19) + 1
                     rows[at + _FALL_SLACK_Q20 + side] = slack
                     recovering |= slack >> 13
-            # A gentle fall that has gone on for a minute is wander or a leak, and the slow reference's to judge.
+            # A gentle fall that has gone on for a minute is wander or a leak, and for leak.py to judge.
             trend = signals[_TREND_Q12 + i] - _ZERO
             sinking = 0 if trend > 0 else _WANDER_Q12 if trend + _WANDER_Q12 < 0 else 0 - trend
             rows[at + _SINKING_Q24] += (sinking - (rows[at + _SINKING_Q24] >> 12)) * (ms >> 4)
@@ -168,10 +168,10 @@ def allow_recovery(rows: ptr32, signals: ptr32, beyond_q12: int) -> int:
             to_air = air - now if side else now - air
             to_home = home - now if side else now - home
             slack = to_air if to_air > to_home else to_home
-            if slack <= 0 and side == 0:
-                slack = 0  # a fall is recovery only from above
-            else:
-                slack = (slack if slack > 0 else 0) + beyond_q12 + 16
+            if slack < 0:
+                slack = 0
+            if slack != 0 or side != 0:  # a fall is recovery only from above
+                slack += beyond_q12 + 16
             rows[i * _ROW + _FALL_SLACK_Q20 + side] = (slack if slack < 4096 else 4096) << 8
     return 0
 

@@ -7,7 +7,7 @@ Conventions of the whole core:
 - Every intermediate stays under 2**30, so 32-bit, 64-bit and unbounded integers agree, and nothing allocates.
 - A filter of time constant tau moves by `elapsed / tau` of its error, up to a cap. It keeps 12 bits more
   than its input, which carries the remainder.
-- Kernels neither call nor divide. They return an int even where there is nothing to say, as viper has no None.
+- Kernels neither call nor divide. Viper has no `-> None`, so one with nothing to say returns 0.
 """
 
 from elba_core.compat import const, micropython

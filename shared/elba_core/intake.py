@@ -1,4 +1,4 @@
-"""Ohms to ln R, without glitches. Gas scales the resistance, so on this scale its effect is a plain offset."""
+"""Ohms to ln R, without glitches. Gas scales the resistance, so its effect here is a plain offset."""
 
 from elba_core.compat import const, micropython, ptr8, ptr32, words
 

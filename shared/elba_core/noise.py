@@ -15,9 +15,10 @@ _SCATTER_Q16 = const(11 * 16)
 _STEP_Q12 = const(12 * 16)
 
 MAX_SCATTER_Q16 = const(2600)  # 0.04
-MAX_STEP_Q12 = const(328)  # 0.08; a larger jump is not put down to the converter
+MAX_STEP_Q12 = const(1024)  # 0.25
 TRAINED = const(127)  # samples in the mean
 _FIRST_SCATTER_Q16 = const(260)
+_FIRST_STEP_Q12 = const(328)  # 0.08; on a channel that has never moved, a larger jump is gas
 _STEEP_Q12 = const(80)
 _STILL_CLIMATE_Q12 = const(200)
 
@@ -54,15 +55,18 @@ def observe(rows: ptr32, signals: ptr32, elapsed_ms: int, knows_air: int) -> int
             # The smallest change seen lately. It creeps up, since a step's size in ln R depends on the level.
             rows[at + _RESTED] = 0
             change = ln - last if ln > last else last - ln
-            step = signals[_STEP_Q12 + i] + 1 + (signals[_STEP_Q12 + i] >> 5)
-            if step <= MAX_STEP_Q12 or change < MAX_STEP_Q12:
-                signals[_STEP_Q12 + i] = change if change < step else step
+            step = signals[_STEP_Q12 + i]
+            step += 1 + (step >> 5 if knows_air else step)
+            if change < step:
+                step = change
+            if step <= MAX_STEP_Q12:
+                signals[_STEP_Q12 + i] = step
         elif rows[at + _RESTED] < 3:
             rows[at + _RESTED] += 1
         else:
             continue  # a sensor that is stuck, or not due, is not therefore quiet
 
-        # Warm-up slows down, so the response runs under its trend. That is no noise; the jump from tick to tick is.
+        # As warm-up slows, the response runs under its trend. That is no noise; its jump in a tick is.
         scatter = signals[_SCATTER_Q16 + i]
         if error < 0 and 16 * trend > scatter and error + trend > 0:
             error = jump
@@ -93,7 +97,7 @@ def observe(rows: ptr32, signals: ptr32, elapsed_ms: int, knows_air: int) -> int
 def new_table(signals: ptr32) -> ptr32:
     rows = words(_ROW * signals[_COUNT])
     for i in range(signals[_COUNT]):
-        assume(rows, signals, i, _FIRST_SCATTER_Q16, MAX_STEP_Q12, 0)
+        assume(rows, signals, i, _FIRST_SCATTER_Q16, _FIRST_STEP_Q12, 0)
     return rows
 
 

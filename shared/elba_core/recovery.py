@@ -102,13 +102,19 @@ def measure(table: ptr32, signals: ptr32) -> int:
                 table[at + _SIDE] = _RISES
             elif size > limit + step:
                 table[at + _SIDE] = _FALLS
-        elif rise > 2 * limit + step + _CROSSED_Q12 and table[_AGE_MS] < _WARMING_MS:
-            if signals[_DIRECTION + i] == _EITHER and signals[_READY + i] != 0:
-                table[at + _SIDE] = _RISES  # recovery stops at the air: an oxidiser has followed
-                if table[_PEAK_Q12] >> 3 > table[_RESIDUE_Q12]:
-                    table[_RESIDUE_Q12] = table[_PEAK_Q12] >> 3
-                    table[_PEAK_Q12] = 0
-                    table[_STANDING_Q20] = 0
+        elif (
+            table[at + _SIDE] == _FALLS
+            and rise > 2 * limit + step + _CROSSED_Q12
+            and table[_AGE_MS] < _WARMING_MS
+            and signals[_DIRECTION + i] == _EITHER
+            and signals[_READY + i] != 0
+        ):
+            # Recovery stops at the air, so an oxidiser has followed. It is judged by its own peak.
+            table[at + _SIDE] = _RISES
+            if table[_PEAK_Q12] >> 3 > table[_RESIDUE_Q12]:
+                table[_RESIDUE_Q12] = table[_PEAK_Q12] >> 3
+                table[_PEAK_Q12] = 0
+                table[_STANDING_Q20] = 0
         if rise > size and table[at + _SIDE] == _RISES:
             size = rise
         size -= (limit >> 2) + (step >> 1)

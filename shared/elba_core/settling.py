@@ -147,7 +147,7 @@ def hides_gas(rows: ptr32, signals: ptr32, elapsed_ms: int) -> int:
 
 @micropython.viper
 def await_the_lost(rows: ptr32, signals: ptr32) -> int:
-    """At the end of an alarm: a channel that was lost in it may come back in gas, so it must find its air again."""
+    """At the end of an alarm: a channel that was lost in it may come back in gas, and is checked."""
     for i in range(signals[_COUNT]):
         if signals[_AIR_Q24 + i] != 0 and signals[_SMOOTH_Q24 + i] == 0 and signals[_READY + i] != 0:
             signals[_READY + i] = 0

@@ -26,7 +26,7 @@ class Story:
         self.broken = {}  # channel: what it reads
 
     def run(self, seconds, gas=0.0, drift=0.0):
-        """The decisions for so long. `gas` is a size, sizes, or a function of the share of the time gone by."""
+        """The decisions for so long. `gas` is a size, sizes, or a function of the share gone by."""
         decisions = Decisions()
         steps = max(1, round(seconds / self.period_s))
         for step in range(steps):

@@ -114,3 +114,11 @@ def test_higher_sensitivity_answers_sooner():
     stories = [Story(period_s=0.5, sensitivity=name).ready() for name in ("high", "normal", "low")]
     high, normal, low = [story.run(60, gas=lambda share: 0.1 * share).until("gas") for story in stories]
     assert high < normal < low < 60
+
+
+def test_a_very_coarse_converter_is_learned_from_its_flicker():
+    story = Story(noise=0.02)
+    story.air = np.full(3, 10.5)
+    story.digitise = lambda ohms: np.exp(np.round(np.log(ohms) / 0.2) * 0.2)
+    assert story.ready().run(1800).states == ["air"]
+    assert story.run(20, gas=1.0).last == "gas"

@@ -34,14 +34,15 @@ class Event:
         """One line for its end."""
         lasted = f"{self.end_s - self.start_s:.1f} s"
         if self.state == "fault":
-            what = f"{printable(self.channels[0])} is {'back' if self.ended else f'still {self.cause}'} after {lasted}"
+            now = "back" if self.ended else f"still {self.cause}"
+            what = f"{printable(self.channels[0])} is {now} after {lasted}"
         else:
             what = f"{'over' if self.ended else 'still on'} after {lasted}, peak level {self.peak_level}"
         return f"{self.end_s:10.1f} s  {'clear' if self.ended else self.state:5}  {what}"
 
 
 class EventTracker:
-    """Builds the events of one detector. Call `update` after each step in an alarm, or that changed something."""
+    """Builds one detector's events. Call `update` after each step in an alarm or a fault, and the next."""
 
     def __init__(self, detector: Detector) -> None:
         self.events: list[Event] = []

@@ -1,4 +1,4 @@
-"""Phase 1 on the host: each channel's noise and their MCD correlation, from what the front end makes of clean air."""
+"""Phase 1 on the host: each channel's noise and their MCD correlation, in clean air."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -67,7 +67,7 @@ def _require_live_channels(source: Source) -> None:
     for i, channel in enumerate(recording.channels):
         status = recording.status[source.air, i]
         due, readings = status[status != NOT_DUE], recording.ohms[source.air, i][status == FRESH]
-        # A coarse converter can rest on one code. If this one never moves, its neighbours show whether it is coarse.
+        # A coarse converter can rest on one code. For a channel that never moves, go by the others.
         is_coarse = (steps[i] or max(steps)) >= _COARSE
         if len(due) == 0:
             cause = "it has no reading in the clean air"
@@ -89,7 +89,7 @@ def _smallest_step(ohms: Floats) -> float:
 
 
 def _observe(source: Source) -> tuple[Document, Floats]:
-    """What a device learns up to the end of the air, and the samples of noise that it takes in it (NaN for none)."""
+    """What a device learns up to the end of the air, and its samples of noise there (NaN for none)."""
     recording, air = source.recording, source.air.tolist()
     end = int(np.flatnonzero(source.air)[-1]) + 1
     seen: list[list[int]] = []

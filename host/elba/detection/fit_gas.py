@@ -1,4 +1,4 @@
-"""Phase 2 on the host: replays with the fitted air, refuses air that holds gas, and fits the neighbours and Platt."""
+"""Phase 2 on the host: a replay with the fitted air finds the gas, and refuses air that holds some."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -19,10 +19,11 @@ from elba_core.states import GAS
 _POINTS_PER_ALARM = 120  # one a second, from its start, when the evidence looks as it will when it counts
 _AIR_POINTS = 1000
 
-# An alarm in the clean air is refused from this size in ln R, beyond noise; less may be a quirk of the sensor.
+# An alarm in the clean air is refused from this size in ln R, beyond noise; less may be a quirk.
 _PLUME = 0.06
 _OLDER = 0.22  # if it is a slow fall, or began before the clean air did and may be a tail
 _WANDER_PER_S = 0.15 / 3600
+_SPIKE_S = 4.0
 _POWER_ON_S = 30.0  # a cold sensor may dip before it rises
 
 
@@ -106,6 +107,8 @@ class _Survey:
 
     def _require_air(self, row: int, detector: Detector, onset_s: float) -> None:
         time_s = self.source.recording.time_s
+        if time_s[row] < onset_s + _SPIKE_S:
+            return
         if onset_s < time_s[0] + _POWER_ON_S and time_s[row] < time_s[0] + 2 * _POWER_ON_S:
             return
         for i, channel in enumerate(detector.channels):
@@ -116,8 +119,8 @@ class _Survey:
             )
             size = abs(change) - (detector.signals[LIMIT_Q12 + i] + detector.signals[STEP_Q12 + i]) / 4096
             if counts and size > self._allowed + _WANDER_PER_S * (time_s[row] - onset_s):
+                way = "falls" if change < 0 else "rises"
                 raise self.source.error(
-                    f"the clean air holds gas: channel {channel.name} {'falls' if change < 0 else 'rises'} from "
-                    f"{onset_s:g} s on, by {abs(np.expm1(change)):.0%} at {time_s[row]:g} s. "
-                    "Give a span without gas with --air FROM:TO"
+                    f"the clean air holds gas: channel {channel.name} {way} from {onset_s:g} s on, by "
+                    f"{abs(np.expm1(change)):.0%} at {time_s[row]:g} s. Give other air with --air FROM:TO"
                 )

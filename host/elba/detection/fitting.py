@@ -17,9 +17,9 @@ def fit(
 ) -> Document:
     """Parameters for `Detector`, `detect` and the device.
 
-    `air` and `gas` are (from_s, to_s) or lists of those, and apply to every recording. Without them the labels
-    count, or else the first 300 s are air and the detector labels the gas itself. A mapping names the recordings
-    in messages. Raises InputError if the air holds gas, a dead channel or too few rows.
+    `air` and `gas` are (from_s, to_s) or lists of those, and apply to every recording. Without them the
+    labels count, or else the first 300 s are air and the detector labels the gas itself. A mapping names
+    the recordings in messages. Raises InputError if the air holds gas, a dead channel or too few rows.
     """
     if isinstance(recordings, Recording):
         recordings = [recordings]

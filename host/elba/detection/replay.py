@@ -57,7 +57,7 @@ def detect(
 class Replay:
     """One detector, fed with one block of rows after another.
 
-    A device's recording says what state the device was in. That is followed unless other settings are asked for.
+    A device's recording holds its snapshots and parameters. Those are followed unless `params` is given.
     """
 
     def __init__(

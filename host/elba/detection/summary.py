@@ -30,9 +30,8 @@ def describe(parameters: Document) -> str:
     )
     points = len(tables["spacing"])
     if points >= FEWEST:
-        lines.append(
-            f"Gas: {points} stored points, even odds at {sum(tables['platt_q8']) / 512:.2f} times their spacing."
-        )
+        even = sum(tables["platt_q8"]) / 512
+        lines.append(f"Gas: {points} stored points, even odds at {even:.2f} times their spacing.")
     else:
         lines.append("Gas: none seen yet. The detector learns it from its first alarms.")
     return "\n".join(lines)
