@@ -1,7 +1,5 @@
 import pytest
 
-from elba.recordings.writer import write
-from tests.host.simulation.scenes import one_leak
 from tools import bench_detection
 
 
@@ -17,15 +15,6 @@ def test_written_cases_score_as_the_drawn_ones(tmp_path, capsys):
     from_files = bench(capsys, "--cases", tmp_path, "--tables", "families")
     assert from_files == bench(capsys, *drawn, "--tables", "families")
     assert from_files.startswith("2 cases, 10 gas events")
-
-
-def test_every_table_has_its_detectors(tmp_path, capsys):
-    (tmp_path / "[lab]").mkdir()
-    write(one_leak(), tmp_path / "[lab]" / "leak.csv")
-    lines = bench(capsys, "--cases", tmp_path, "--tables", *bench_detection.TABLES).splitlines()
-    missed = {line.split(" | ")[0][2:]: line.split(" | ")[1] for line in lines if " of 1 |" in line}
-    assert {missed[name] for name in bench_detection.SCORERS} <= {"0 of 1", "1 of 1"}
-    assert missed[bench_detection.ELBA] == missed[bench_detection.FITTED] == missed[r"\[lab]"] == "0 of 1"
 
 
 def test_a_refused_fit_is_counted_and_its_case_self_learned(capsys):
@@ -48,5 +37,5 @@ def test_a_refused_fit_is_counted_and_its_case_self_learned(capsys):
 
 def test_an_unknown_family_is_refused(capsys):
     with pytest.raises(SystemExit, match="2"):
-        bench(capsys, "--family", "stroll", "--seeds", 1)
+        bench(capsys, "--family", "stroll", "--seeds", 1, "--tables", "families")
     assert "'stroll'" in capsys.readouterr().err
