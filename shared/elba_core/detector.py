@@ -42,6 +42,7 @@ _EXPECTED_Q12 = const(16 * 16)
 _LEARNING_MS = const(270_000)  # of readings, so that it is ready five minutes after power-on
 _YOUNG_MS = const(600_000)  # until then, learning wants a tick every second
 _SETTLED_MS = const(3_600_000)  # and until then, the last of the warm-up may still show
+_PAUSE_MS = const(20_000)
 _LONGEST_STEP_MS = const(1 << 24)
 _HYSTERESIS_Q12 = const(295)  # between the shortfall that raises an alarm and the one that ends it
 
@@ -125,6 +126,8 @@ class Detector:
         if self.steep:
             self.steep = settling.hides_gas(self.settling, signals, elapsed_ms)
         recovery.age(self.recovery, signals, elapsed_ms)
+        if elapsed_ms > _PAUSE_MS:
+            self._stay_or_end()  # the gas may be long gone
 
     def _learn_air(self, elapsed_ms: int) -> None:
         signals, ensemble = self.signals, self.ensemble
@@ -184,7 +187,7 @@ class Detector:
     def _end_alarm(self) -> None:
         signals, table = self.signals, self.recovery
         settling.await_the_lost(self.settling, signals)
-        evidence.allow_recovery(self.evidence, signals, recovery.unsure_q12(table))
+        evidence.allow_recovery(self.evidence, signals, recovery.unsure_q12(table), table[recovery.ROSE])
         leak.resume(self.leak, signals, table[recovery.WANDER_Q24])
         self._accept_air()
 

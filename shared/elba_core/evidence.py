@@ -136,7 +136,8 @@ def set_margins(rows: ptr32, signals: ptr32, elapsed_ms: int) -> int:
             if signals[_READY + i] == 0:
                 both = _SHUT
             fall += both + (rows[at + _FALL_SLACK_Q20] >> 8) + (rows[at + _SINKING_Q24] >> 12)
-            rise += both + (rows[at + _RISE_SLACK_Q20] >> 8) + (2 * trend if trend > 0 else 0)
+            slack = rows[at + _RISE_SLACK_Q20] >> 8
+            rise += both + (slack if slack > 2 * trend else 2 * trend)
         if signals[_DIRECTION + i] == _FALLS or signals[_READY + i] == 0:
             rise = _SHUT
         rows[at + _FALL_MARGIN_Q12] = fall
@@ -158,7 +159,7 @@ def is_lasting(signals: ptr32) -> int:
 
 
 @micropython.viper
-def allow_recovery(rows: ptr32, signals: ptr32, beyond_q12: int) -> int:
+def allow_recovery(rows: ptr32, signals: ptr32, beyond_q12: int, rose: int) -> int:
     """At the end of an alarm: a channel may go on to either reference, and this far beyond it."""
     for i in range(signals[_COUNT]):
         now = signals[_SMOOTH_Q24 + i] >> 12
@@ -170,7 +171,7 @@ def allow_recovery(rows: ptr32, signals: ptr32, beyond_q12: int) -> int:
             slack = to_air if to_air > to_home else to_home
             if slack < 0:
                 slack = 0
-            if slack != 0 or side != 0:  # a fall is recovery only from above
+            if side != 0 or rose != 0:  # a fall is recovery only after a rise
                 slack += beyond_q12 + 16
             rows[i * _ROW + _FALL_SLACK_Q20 + side] = (slack if slack < 4096 else 4096) << 8
     return 0

@@ -47,9 +47,10 @@ _STEADY_MS = const(7)
 _LOW_MS = const(8)
 _TICK_MS = const(9)
 _RESIDUE_Q12 = const(10)  # the tail of the alarm before, if that was only minutes ago
+ROSE = const(11)  # some channel has clearly risen
 
 # ... and then has one row for each channel.
-_ROWS = const(11)
+_ROWS = const(12)
 _SIDE = const(0)  # the way it has gone, as a direction
 _LOW_Q12 = const(1)  # an alarm that began on the tail of another has two ideas of air,
 _HIGH_Q24 = const(2)  # and anything between them will do
@@ -117,6 +118,8 @@ def measure(table: ptr32, signals: ptr32) -> int:
                 table[_STANDING_Q20] = 0
         if rise > size and table[at + _SIDE] == _RISES:
             size = rise
+            if rise > 2 * limit + step:
+                table[ROSE] = 1
         size -= (limit >> 2) + (step >> 1)
         if size > largest:
             largest = size if size < 1 << 15 else 1 << 15
@@ -167,7 +170,9 @@ def is_over(table: ptr32, signals: ptr32, faults: ptr8) -> int:
     """Call once after each `age`."""
     size = table[_NOW_Q12]
     peak = table[_PEAK_Q12]
-    tail = peak >> 3 if peak >> 3 < _TAIL_Q12 else _TAIL_Q12
+    tail = peak >> 3 if peak >> 3 > table[_RESIDUE_Q12] else table[_RESIDUE_Q12]
+    if tail > _TAIL_Q12:
+        tail = _TAIL_Q12
     gas = table[_STANDING_Q20] >> 8 if table[_STANDING_Q20] else peak
     if (
         size > tail + _FIRST_WANDER_Q12 + (table[WANDER_Q24] >> 12)
