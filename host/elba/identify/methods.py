@@ -6,10 +6,8 @@ from dataclasses import dataclass
 from typing import Any, Protocol, Self
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
 
-from elba.identify.bayes import HeavyTailed, NaiveBayes, Normal, Rectangular, SensorVote
+from elba.identify.bayes import Bearing, HeavyTailed, NaiveBayes, Normal, Rectangular, SensorVote
 from elba.identify.samples import Column, Floats, Ints, spread_evenly
 from elba.identify.scaling import LINEAR, LOG, MILD, SHAPE, Scaler, View
 
@@ -41,6 +39,8 @@ class _Learner:
         self._estimator, self._most = estimator, most
 
     def fit(self, values: Floats, target: Ints) -> Self:
+        from sklearn.exceptions import ConvergenceWarning
+
         rows = spread_evenly(target, self._most)
         if hasattr(self._estimator, "n_neighbors"):
             self._estimator.n_neighbors = int(min(5, np.bincount(target).min()))
@@ -57,6 +57,8 @@ class _Learner:
 
 # Each scikit-learn module takes a while to import, so only the chosen method's is.
 def _logistic() -> Classifier:
+    from sklearn.linear_model import LogisticRegression
+
     return _Learner(LogisticRegression(C=0.1, class_weight="balanced"), 3000)
 
 
@@ -102,8 +104,10 @@ _Member = tuple[View, Callable[[list[str]], Classifier]]
 METHODS: dict[str, list[list[_Member]]] = {
     "voting": [
         [
-            (LOG, lambda _: HeavyTailed(0.06, ageing=0.012, weight=20)),
+            (LOG, lambda _: HeavyTailed(0.06, ageing=0.012, weight=10)),
             (MILD, lambda _: HeavyTailed(0.03, ageing=0.012, own=1, weight=10)),
+            (LOG, lambda _: Bearing(0.06, ageing=0.012, weight=15)),
+            (MILD, lambda _: Bearing(0.06, ageing=0.012, weight=15)),
             (SHAPE, lambda _: _logistic()),
         ],
         [(MILD, lambda _: HeavyTailed(0.25, ageing=0, weight=20)), (MILD, lambda _: _forest())],

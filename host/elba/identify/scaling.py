@@ -5,12 +5,8 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from sklearn.decomposition import PCA
-from sklearn.linear_model import Ridge
-from sklearn.model_selection import KFold
-from sklearn.preprocessing import StandardScaler
 
-from elba.identify.bayes import scatter
+from elba.identify.bayes import scatter, unit_rows
 from elba.identify.samples import IMAGE, Column, Floats, Ints
 
 ROW_SCALINGS = ("none", "unit", "autoscale")
@@ -77,6 +73,8 @@ class Scaler:
         self._axes = None
         if self._pca or (self._reduce and values.shape[1] > _MAX_DIMENSIONS):
             wanted = self._pca or _MAX_DIMENSIONS
+            from sklearn.decomposition import PCA
+
             self._axes = PCA(wanted if wanted < 1 else min(int(wanted), *values.shape), svd_solver="full")
             values = self._axes.fit_transform(values)
         return np.asarray(values)
@@ -101,12 +99,12 @@ class Scaler:
             block = sensors[:, self._kinds == kind]
             if block.shape[1] > 1:
                 centred = block - block.mean(axis=1, keepdims=True) * (self._rows == "autoscale")
-                scaled[:, self._kinds == kind] = _unit(centred)
+                scaled[:, self._kinds == kind] = unit_rows(centred)
         return scaled
 
     def _compress(self, sensors: Floats) -> Floats:
         values = np.arcsinh(sensors / self._knee)
-        return _unit(values) if self._view.unit_rows else values
+        return unit_rows(values) if self._view.unit_rows else values
 
 
 def filled(features: Floats, known: Floats) -> Floats:
@@ -129,10 +127,6 @@ def filled(features: Floats, known: Floats) -> Floats:
     return np.where(missing, guesses, features)
 
 
-def _unit(rows: Floats) -> Floats:
-    return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + _TINY))
-
-
 class _ImageScores:
     """Hundreds of image features as one score for each gas, so that they cannot drown a few sensors.
 
@@ -144,6 +138,10 @@ class _ImageScores:
         self._spread = spread
 
     def fit_transform(self, images: Floats, target: Ints) -> Floats:
+        from sklearn.linear_model import Ridge
+        from sklearn.model_selection import KFold
+        from sklearn.preprocessing import StandardScaler
+
         self._standard = StandardScaler().fit(images)
         values = self._standard.transform(images)
         wanted = (target[:, None] == np.unique(target)).astype(float)

@@ -15,7 +15,7 @@ from elba.identify.exposures import exposure_samples, find_spans, labelled_spans
 from elba.identify.samples import Layout, Progress, Samples, join, no_progress, split_dose
 from elba.recordings.files import read_chunks
 from elba.recordings.frames import read_table
-from elba.recordings.options import OptionValues
+from elba.recordings.options import SUFFIXES, OptionValues
 from elba.recordings.reader import read
 from elba.recordings.recording import Recording
 from elba.recordings.source import Source
@@ -23,7 +23,6 @@ from elba.recordings.source import Source
 One = str | os.PathLike[str] | pd.DataFrame | Recording
 Data = One | Sequence[One]
 
-_SUFFIXES = (".csv", ".tsv", ".txt", ".log", ".dat", ".gz", ".xlsx", ".bmerawdata")
 _ONLY_FOR_RECORDINGS = ("channels", "unit", "time", "time_unit", "rate", "label_column", "sensor", "board")
 _PLAIN_LABEL = "gas"  # says that there is gas, and not which
 
@@ -195,13 +194,13 @@ def _files(folder: Path) -> list[Path]:
     paths = [
         path
         for path in sorted(folder.rglob("*"))
-        if path.suffix.lower() in _SUFFIXES
+        if path.suffix.lower() in SUFFIXES
         and path.is_file()
         and not path.stem.lower().startswith(("readme", "license", "notes"))
         and not any(part.startswith((".", "~$", "__MACOSX")) for part in path.relative_to(folder).parts)
     ]
     if not paths:
-        raise InputError(f"{folder}: it holds no recordings ({', '.join(_SUFFIXES)})")
+        raise InputError(f"{folder}: it holds no recordings ({', '.join(SUFFIXES)})")
     return paths
 
 
