@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from elba.identify.bayes import scatter, unit_rows
+from elba.identify.bayes import scatter
 from elba.identify.samples import IMAGE, Column, Floats, Ints
 
 ROW_SCALINGS = ("none", "unit", "autoscale")
@@ -30,7 +30,7 @@ class View:
 
 LOG = View(0.03, standardised=False)
 MILD = View(0.3)
-SHAPE = View(0.3, unit_rows=True)
+SHAPE = View(0.3=True)
 LINEAR = View(100.0)
 
 
@@ -99,12 +99,12 @@ class Scaler:
             block = sensors[:, self._kinds == kind]
             if block.shape[1] > 1:
                 centred = block - block.mean(axis=1, keepdims=True) * (self._rows == "autoscale")
-                scaled[:, self._kinds == kind] = unit_rows(centred)
+                scaled[:, self._kinds == kind] = _unit(centred)
         return scaled
 
     def _compress(self, sensors: Floats) -> Floats:
         values = np.arcsinh(sensors / self._knee)
-        return unit_rows(values) if self._view.unit_rows else values
+        return _unit(values) if self._view.unit_rows else values
 
 
 def filled(features: Floats, known: Floats) -> Floats:
@@ -125,6 +125,10 @@ def filled(features: Floats, known: Floats) -> Floats:
         ).T
     guesses = np.sinh(np.clip(values, -10, 10) * spread + centre) * knee
     return np.where(missing, guesses, features)
+
+
+def _unit(rows: Floats) -> Floats:
+    return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + _TINY))
 
 
 class _ImageScores:
