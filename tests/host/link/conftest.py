@@ -1,10 +1,12 @@
+import time
 from types import SimpleNamespace
 
 import pytest
+from mpremote import transport_serial
 from serial.tools import list_ports
 from serial.urlhandler import protocol_socket
 
-from elba.link import image
+from elba.link import client, image
 from elba.virtual import flash, server
 
 
@@ -19,9 +21,16 @@ def nothing_real(monkeypatch, tmp_path):
 
 @pytest.fixture(autouse=True)
 def no_idle_waits(monkeypatch, request):
-    """Spares each test pyserial's pause after closing a socket, and the modelled time of flash writes."""
+    """Spares each test pyserial's pause after closing a socket, and the modelled time of flash writes.
+
+    Polls come sooner too. No time-out is shortened, so a busy machine fails no more than without this.
+    """
     monkeypatch.setattr(server, "HANDOVER_S", 30)
     if request.path.name != "test_journey.py":
         monkeypatch.setattr(protocol_socket, "time", SimpleNamespace(sleep=lambda seconds: None))
         monkeypatch.setattr(flash, "_BLOCK_MS", 0)
         monkeypatch.setattr(flash, "_METADATA_MS", 0)
+        eager = SimpleNamespace(monotonic=time.monotonic, sleep=lambda seconds: time.sleep(seconds / 10))
+        monkeypatch.setattr(transport_serial, "time", eager)
+        monkeypatch.setattr(client, "_IDLE_S", 0.005)
+        monkeypatch.setattr(server, "_TICK_S", 0.01)
