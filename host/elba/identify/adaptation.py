@@ -1,29 +1,39 @@
 """Following sensors that have aged, from unlabelled samples.
 
 All values are logarithms of features, in which ageing mostly shifts and squeezes each feature. The old
-samples are given the new ones' mean and spread, and self-training then finds each gas's cluster. That
-only works if the new samples hold most of the gases, so it is checked both before and after.
+samples are given the new ones' mean and spread, and self-training then finds clusters. Their names are
+right only if the new samples hold most of the gases, so they are weighed against names that assume no mix.
 """
 
 import numpy as np
 from scipy import sparse
+from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 from scipy.special import softmax
+from scipy.stats import entropy
 
 from elba.identify.bayes import Normal, class_means, discriminant, scatter, whitener
+from elba.identify.matching import Matching
 from elba.identify.novelty import Novelty, limit_between
 from elba.identify.recalibration import Verdict, moved
 from elba.identify.samples import Floats, Ints, rank_within
 
 _LEAST_PER_GAS = 5
-_LEAST_SPREAD = 0.52  # of the old samples', across the gases
+_MOST_GASES = 50
+_LEAST_SPREAD = 0.3  # of the old samples', across the gases
 _LEAST_CONTRAST = 0.15  # of the old distance between two gases, for their clusters to count as two
 _MOST_MERGED = 0.2  # of the pairs of samples in different clusters
+_MOST_REGRET = 5  # in a matching's worth: the odds given to the new samples' holding most of the gases
+_LEAST_EVENNESS = 0.7  # of the mix of gases, for that: its entropy as a share of the greatest
+_LEAST_LIKENESS = 0.3
+_LEAST_LIKENESS_OF_FEW = 0.5  # free names find some likeness even among one gas's doses
+_MOST_OF_ONE = 0.8
 _STARTS = 24
 _OLD_SAY = 0.4  # the unadapted model's vote, where all the runs together have 1
 _MOST_ROWS = 1200  # that the starts work on
 _NEIGHBOURS = 8
+_CLUMPS_PER_GAS = 4
 _ROUNDS = 8
 
 
@@ -32,13 +42,19 @@ class CannotAdapt(Exception):
 
 
 def adapted(
-    old: Floats, target: Ints, new: Floats, before: Floats, anchors: tuple[Floats, Ints] | None
+    old: Floats,
+    target: Ints,
+    new: Floats,
+    before: Floats,
+    sturdy: Floats,
+    anchors: tuple[Floats, Ints] | None,
 ) -> Verdict:
-    """`before` are the chances without adapting, and `anchors` any labelled new samples.
-
-    The confidence is how far differently started runs agree.
+    """`before` are the chances without adapting, `sturdy` the default method's scores, and `anchors` any
+    labelled new samples. The confidence is how far differently started runs agree.
     """
     count = target.max() + 1
+    if count > _MOST_GASES:
+        raise CannotAdapt(f"that works for up to {_MOST_GASES} gases")
     if len(new) < _LEAST_PER_GAS * count:
         raise CannotAdapt(f"that takes {_LEAST_PER_GAS * count} samples or more")
     model = Normal(0.03).fit(old, target)
@@ -51,17 +67,31 @@ def adapted(
     chosen = order[rng.permutation(len(new))[:_MOST_ROWS]]
     pool = new[chosen]
     graph = _neighbours(pool)
+    clump = _clumps(pool, graph, _CLUMPS_PER_GAS * count)
+
+    def elected(runs: list[Ints]) -> tuple[Floats, Ints]:
+        votes = sum((np.eye(count)[run] for run in runs), np.zeros((len(pool), count))) / len(runs)
+        return votes, class_means(votes + _OLD_SAY * before[chosen], clump).argmax(axis=1)[clump]
+
     runs = [_run(old, target, pool, anchors, graph, rng) for _ in range(_STARTS)]
-    runs.sort(key=lambda gases: _looseness(pool, gases))
-    votes = np.eye(count)[np.array(runs)]
-    gases = (graph @ (votes[: _STARTS // 2].mean(axis=0) + _OLD_SAY * before[chosen])).argmax(axis=1)
+    votes, gases = elected(runs)
+    layout, least_likeness = Normal(0.01, ageing=0.012).fit(old, target), _LEAST_LIKENESS
+    if anchors is None:
+        renamed, regrets = zip(
+            *(Matching(layout, pool, run, sturdy[chosen]).best() for run in runs), strict=True
+        )
+        if np.median(regrets) > _MOST_REGRET or entropy(np.bincount(gases), base=count) < _LEAST_EVENNESS:
+            (votes, gases), least_likeness = elected(list(renamed)), _LEAST_LIKENESS_OF_FEW
     present, cluster, sizes = np.unique(gases, return_inverse=True, return_counts=True)
+    if sizes.max() > _MOST_OF_ONE * len(pool):
+        raise CannotAdapt("nearly all the samples seem to be one gas")
     final = Normal(0.02).fit(pool, cluster)
-    if _merged_share(model, present, final.means, sizes) > _MOST_MERGED:
-        raise CannotAdapt("the samples seem to hold too few of the model's gases")
+    likeness = Matching(layout, pool, gases, sturdy[chosen]).likeness(present[None])[0]
+    if likeness < least_likeness or _merged_share(model, present, final.means, sizes) > _MOST_MERGED:
+        raise CannotAdapt("the samples do not differ from each other as the model's gases did")
 
     rows, nearest = np.arange(len(new)), final.scores(new).argmax(axis=1)
-    chances = class_means(votes.mean(axis=0), cluster)[nearest] + 0.01
+    chances = class_means(votes, cluster)[nearest] + 0.01
     chances[rows, present[nearest]] = chances.max(axis=1) * 1.01
     novelty = Novelty().fit(*moved(old, target, pool, gases))
     limit = 1.5 * limit_between(novelty.strangeness(pool))  # wider, as these rows were not held out
@@ -117,6 +147,12 @@ def _neighbours(values: Floats) -> sparse.csr_array:
     return sparse.csr_array(sparse.diags_array(1 / links.sum(axis=1)) @ links)
 
 
+def _clumps(values: Floats, graph: sparse.csr_array, most: int) -> Ints:
+    """Groups so tight that each is nearly always one gas, though a gas makes several."""
+    white = values @ whitener(scatter(values - graph @ values, 0.1))
+    return np.asarray(fcluster(linkage(white, "ward"), min(most, len(values) // 4), "maxclust") - 1)
+
+
 def _smoothed(graph: sparse.csr_array, scores: Floats) -> Floats:
     """Neighbours are most likely the same gas, whichever side of an old boundary they now lie on."""
     centred = scores - scores.mean(axis=1, keepdims=True)
@@ -160,11 +196,3 @@ def _rematched(old: Floats, target: Ints, new: Floats, gases: Ints) -> Ints:
     white = whitener(Normal(0.005, ageing=0.006).fit(old, target).pooled + scatter(offsets * gain, 0.005))
     costs = cdist(((means - centre) * gain + old_centre) @ white, old_means @ white, "sqeuclidean")
     return np.asarray(linear_sum_assignment(weights[:, None] * costs)[1][cluster])
-
-
-def _looseness(values: Floats, gases: Ints) -> float:
-    """The negative log likelihood of a row under this labelling. Right labels make tight clusters."""
-    renumbered, counts = np.unique(gases, return_inverse=True, return_counts=True)[1:]
-    shares = counts / len(gases)
-    volume = np.linalg.slogdet(scatter(values - class_means(values, renumbered)[renumbered], 0.003))[1]
-    return float(0.5 * volume - shares @ np.log(shares))

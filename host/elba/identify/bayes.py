@@ -32,6 +32,10 @@ def whitener(covariance: Floats) -> Floats:
     return np.asarray(solve_triangular(np.linalg.cholesky(covariance), np.eye(len(covariance)), lower=True).T)
 
 
+def unit_rows(rows: Floats) -> Floats:
+    return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-12))
+
+
 def discriminant(values: Floats, means: Floats, covariance: Floats) -> Floats:
     """The log likelihood of each mean for each row, up to a constant of the row."""
     weights = np.linalg.solve(covariance, means.T)
@@ -90,6 +94,20 @@ class HeavyTailed(Normal):
 
     def scores(self, values: Floats) -> Floats:
         return -self._weight * np.log(self.squared_distances(values) + 10)
+
+
+class Bearing(Normal):
+    """Goes by the direction from the gases' common centre, which stays when old sensors lose contrast."""
+
+    def __init__(self, shrinkage: float, ageing: float, weight: float) -> None:
+        super().__init__(shrinkage, ageing)
+        self._weight = weight
+
+    def scores(self, values: Floats) -> Floats:
+        centre, white = self.means.mean(axis=0), self._whiteners[0]
+        return (
+            self._weight * unit_rows((values - centre) @ white) @ unit_rows((self.means - centre) @ white).T
+        )
 
 
 class NaiveBayes:

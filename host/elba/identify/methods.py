@@ -7,7 +7,7 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 
-from elba.identify.bayes import HeavyTailed, NaiveBayes, Normal, Rectangular, SensorVote
+from elba.identify.bayes import Bearing, HeavyTailed, NaiveBayes, Normal, Rectangular, SensorVote
 from elba.identify.samples import Column, Floats, Ints, spread_evenly
 from elba.identify.scaling import LINEAR, LOG, MILD, SHAPE, Scaler, View
 
@@ -104,8 +104,10 @@ _Member = tuple[View, Callable[[list[str]], Classifier]]
 METHODS: dict[str, list[list[_Member]]] = {
     "voting": [
         [
-            (LOG, lambda _: HeavyTailed(0.06, ageing=0.012, weight=20)),
+            (LOG, lambda _: HeavyTailed(0.06, ageing=0.012, weight=10)),
             (MILD, lambda _: HeavyTailed(0.03, ageing=0.012, own=1, weight=10)),
+            (LOG, lambda _: Bearing(0.06, ageing=0.012, weight=15)),
+            (MILD, lambda _: Bearing(0.06, ageing=0.012, weight=15)),
             (SHAPE, lambda _: _logistic()),
         ],
         [(MILD, lambda _: HeavyTailed(0.25, ageing=0, weight=20)), (MILD, lambda _: _forest())],

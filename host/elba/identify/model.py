@@ -77,6 +77,14 @@ class Model:
         )
 
     @cached_property
+    def _sturdy(self) -> Classifier:
+        """The method that best survives drift, which adapting leans on whichever was chosen."""
+        recipe = Recipe("voting", rows=self.settings.recipe.rows)
+        if recipe == self.settings.recipe:
+            return self.classifier
+        return Pipeline(recipe, self.columns).fit(self.features, self.target)
+
+    @cached_property
     def _judge(self) -> Judge:
         return make_judge(self.layout, self.settings.recipe, self.columns).fit(self.features, self.target)
 
@@ -180,8 +188,9 @@ class Model:
         elif adapt:
             from elba.identify.adaptation import CannotAdapt, adapted
 
+            before, sturdy = softmax(verdict.scores, axis=1), self._sturdy.scores(features)
             try:
-                return adapted(old, self.target, new, softmax(verdict.scores, axis=1), anchors), True
+                return adapted(old, self.target, new, before, sturdy, anchors), True
             except CannotAdapt as reason:
                 notes.append(f"not adapted: {reason}")
         return verdict, False

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from elba.identify.bayes import scatter
+from elba.identify.bayes import scatter, unit_rows
 from elba.identify.samples import IMAGE, Column, Floats, Ints
 
 ROW_SCALINGS = ("none", "unit", "autoscale")
@@ -99,12 +99,12 @@ class Scaler:
             block = sensors[:, self._kinds == kind]
             if block.shape[1] > 1:
                 centred = block - block.mean(axis=1, keepdims=True) * (self._rows == "autoscale")
-                scaled[:, self._kinds == kind] = _unit(centred)
+                scaled[:, self._kinds == kind] = unit_rows(centred)
         return scaled
 
     def _compress(self, sensors: Floats) -> Floats:
         values = np.arcsinh(sensors / self._knee)
-        return _unit(values) if self._view.unit_rows else values
+        return unit_rows(values) if self._view.unit_rows else values
 
 
 def filled(features: Floats, known: Floats) -> Floats:
@@ -125,10 +125,6 @@ def filled(features: Floats, known: Floats) -> Floats:
         ).T
     guesses = np.sinh(np.clip(values, -10, 10) * spread + centre) * knee
     return np.where(missing, guesses, features)
-
-
-def _unit(rows: Floats) -> Floats:
-    return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + _TINY))
 
 
 class _ImageScores:
