@@ -12,6 +12,7 @@ from elba_core.crc import CRC_START, crc16
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
+    from typing import Any
 
 VERSION = const(1)
 PARAMETERS = "elba-parameters"
@@ -81,7 +82,7 @@ class Document:
     def require_channels(self, channels: "Sequence[Channel]") -> None:
         """Refuses a document made for other sensors. A sensor that either side does not name matches."""
         same = len(channels) == len(self.channels)
-        for ours, theirs in zip(channels, self.channels):  # noqa: B905
+        for ours, theirs in zip(channels, self.channels):
             same = same and ours.name == theirs.name
             if ours.sensor and theirs.sensor:
                 same = same and (ours.sensor, ours.heater_step) == (theirs.sensor, theirs.heater_step)
@@ -91,13 +92,16 @@ class Document:
 
 def decode(text: "str | bytes", kind: str) -> Document:
     """The document of this `kind` in `text`. Raises DocumentError with the cause."""
+    either: Any = text  # MicroPython's stubs take a str or bytes, but not their union
     try:
-        raw = json.loads(text)
+        raw = json.loads(either)
         found, version = raw["format"], raw["version"]
     except (ValueError, KeyError, TypeError, RuntimeError):  # RuntimeError: nested too deeply
         raise DocumentError(f"not an {kind} file, or cut short") from None
     if found != kind:
         raise DocumentError(f"not an {kind} file, but {found!r}")
+    if isinstance(version, str):
+        raise DocumentError("damaged or edited: the version should be a number, without quotes")
     if version != VERSION:
         raise DocumentError(f"format version {version!r}; this release reads version {VERSION}")
     try:
