@@ -1,26 +1,17 @@
-"""Wiring, the loop, and shutdown.
+"""The loop, and shutdown.
 
 Nothing in the loop waits. Each pass polls the sensors and the panel, and then does at most one short
 chore (a write to flash, a console line, a strip of the display), and only if no sample is due soon.
 """
 
-import gc
-import json
 import sys
 
 import machine
 
-from elba_core.compat import TYPE_CHECKING, const
+from elba_core.compat import const
 from elba_core.lines import compose
-from elba_device import clock
-from elba_device.console.commands import Console
-from elba_device.console.port import Port
-from elba_device.instrument import Halt, Instrument
-from elba_device.panel.panel import Panel
-from elba_device.sensing.sensors import Sensors
-
-if TYPE_CHECKING:
-    from typing import Any
+from elba_device import clock, overlays
+from elba_device.instrument import Halt
 
 _CHORE_MS = const(250)  # no chore starts this close to a sample, or in the second half of a short period
 _WATCHDOG_SLACK_MS = const(8000)
@@ -28,25 +19,20 @@ _CRASH_PAUSE_MS = const(2000)
 
 
 class App:
-    def __init__(self, config: "dict[str, Any]") -> None:
-        """Switches nothing on, so a failure here leaves nothing to undo."""
-        self.port = Port()
-        self.sensors = Sensors(config)
-        self.instrument = Instrument(config, self.sensors, self.port)
-        self.panel = Panel(config, self.instrument)
-        self.console = Console(config, self.instrument, self.port)
-        self._period_ms: int = config["period_ms"]
+    def __init__(self, board_path: str) -> None:
+        from elba_device import wiring
+
+        self.port, self.sensors, self.instrument, self.panel, self.console = wiring.wire(board_path)
+        self._period_ms = self.sensors.period_ms
         self._due = 0
         self._chore_owed = False  # one after each sample, even on a board that never has time to spare
 
-    def start(self) -> None:
+    def switch_on(self) -> None:
+        from elba_device import wiring
+
         self._watchdog = machine.WDT(timeout=2 * self._period_ms + _WATCHDOG_SLACK_MS)
-        self.panel.start(clock.ticks_ms())
-        self.console.greet()
-        gc.collect()
-        now = clock.ticks_ms()
-        self.sensors.start(now)
-        self._due = clock.ticks_add(now, self._period_ms)
+        began = wiring.switch_on(self.sensors, self.panel, self.console)
+        self._due = clock.ticks_add(began, self._period_ms)
 
     def poll(self) -> None:
         """One pass of the loop."""
@@ -73,6 +59,8 @@ class App:
         self._chore_owed = True
         instrument.follow_up()
         self.port.send_sample(instrument.sample)
+        if self.console.rest() and not instrument.memory.saving:
+            overlays.drop()
 
     def stop(self) -> None:
         while True:
@@ -86,12 +74,11 @@ class App:
 
 def run(board_path: str) -> None:
     """Detects until Ctrl-C, which it lets through. Any other stop ends in a restart, or asleep."""
-    with open(board_path) as file:
-        app = App(json.load(file))
+    app = App(board_path)
     reason, text = "crash", "The firmware crashed, and restarts"
     try:
         try:
-            app.start()
+            app.switch_on()
             while True:
                 app.poll()
         finally:

@@ -20,8 +20,6 @@ if TYPE_CHECKING:
     from elba_device.sensing.sensors import Sensors
 
 _MESSAGE_MS = const(5000)
-_CLEAN_AIR = "Keep the device in clean air until it is ready: it cannot see gas that is there from the start"
-_RESUMED = "The alarm from before the restart stands. If this air is known to be clean, use zero --force"
 _KEPT = (b"elba:quiet", b"elba:raised", b"elba:latched")  # the alarm's conditions, in the RTC's memory
 
 
@@ -43,7 +41,7 @@ class Instrument:
         self.memory = Memory(self.detector)
         self.battery = battery.Battery(config["battery"])
         self.bump: BumpTest | None = None
-        self.self_test = "running"
+        self.verdict = "running"  # of the self-test
         self.display_ok: bool | None = None  # the panel sets it, if there is a display
         self.message = ""  # for the display, for a few seconds
         self.gas = ""
@@ -93,8 +91,6 @@ class Instrument:
         self._message_ms = max(0, self._message_ms - elapsed_ms)
         if not self._message_ms:
             self.message = ""
-        if self.self_test == "running" and self.sensors.tested:
-            self._finish_self_test()
         if self.bump:
             result = self.bump.step(elapsed_ms, detector)
             if result:
@@ -131,8 +127,8 @@ class Instrument:
         namer = self.memory.namer
         if namer:
             try:
-                if namer.step(elapsed_ms, self.detector.state == GAS, self.detector) and namer.text():
-                    self._show_gas(namer.text())
+                if namer.step(elapsed_ms, self.detector.state == GAS, self.detector) and namer.spelled():
+                    self._show_gas(namer.spelled())
                     if self.gas != "identifying":
                         self.note("named", self.gas)
             except Exception as error:  # whatever a model does, detection goes on
@@ -152,16 +148,6 @@ class Instrument:
             checks.append(("display", "" if self.display_ok else "no answer"))
         checks.append(("storage", "cannot write" if self.log.failing or self.memory.failing else ""))
         return checks
-
-    def _finish_self_test(self) -> None:
-        problems = [part + " " + problem for part, problem in self.checks() if problem]
-        self.self_test = "failed" if problems else "passed"
-        self.note("self-test", "failed: " + ", ".join(problems) if problems else "passed")
-        self.tell("check " + problems[0] if problems else "self-test passed")
-        if not self.detector.knows_air:
-            self._port.send(compose("notice", (), _CLEAN_AIR))
-        elif self.resumed:
-            self._port.send(compose("notice", (), _RESUMED))
 
     def _fill_sample(self) -> None:
         sample, sensors = self.sample, self.sensors
@@ -185,7 +171,12 @@ class Instrument:
         sample.muted_s = (alarm.muted_ms + 999) // 1000
 
     def work(self) -> bool:
-        """One short write to flash. False if there is none to do."""
+        """One short chore that needs the flash. False if there is none to do."""
+        if self.verdict == "running" and self.sensors.tested:
+            from elba_device import selftest
+
+            selftest.conclude(self, self._port)
+            return True
         return self.log.work() or self.memory.work()
 
     def flush(self) -> None:

@@ -22,8 +22,8 @@ MAX_TRANSFER = const(32768)
 _TRAILER = b" *1:"
 _HEX = b"0123456789ABCDEF"
 _VOTE_LETTERS = b"GMBN"
-_STATE_WORDS = [name.encode() for name in STATE_NAMES]
-_STATUS_WORDS = [b"-" if code <= NOT_DUE else name.encode() for code, name in enumerate(STATUS_NAMES)]
+_STATE_WORDS = tuple(name.encode() for name in STATE_NAMES)
+_STATUS_WORDS = tuple(b"-" if code <= NOT_DUE else name.encode() for code, name in enumerate(STATUS_NAMES))
 
 
 class LineError(ValueError):

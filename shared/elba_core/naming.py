@@ -141,7 +141,7 @@ class Namer:
             self.result = IDLE
         return self.result != before
 
-    def text(self) -> str:
+    def spelled(self) -> str:
         return self.names[self.result] if self.result >= 0 else _WORDS[self.result - IDLE]
 
     def name(self, pattern_q10: "ptr32", strength_q12: int) -> int:

@@ -40,7 +40,7 @@ class Room:
         self.response = response
         for _ in range(seconds):
             if self.namer.step(1000, alarm, self):
-                self.said.append((self.time_s, self.namer.text()))
+                self.said.append((self.time_s, self.namer.spelled()))
             self.time_s += 1
         return self
 
@@ -62,8 +62,8 @@ def test_a_short_alarm_is_named_as_it_ends_and_leaves_nothing_behind():
 
 
 def test_a_second_gas_changes_the_name_and_a_tail_does_not():
-    assert Room().run(31, [-1, -0.3]).run(30, [-0.6, -2]).namer.text() == "ethanol"
-    assert Room().run(31, [-1, -0.3]).run(30, [-0.3, -0.3]).namer.text() == "coffee"
+    assert Room().run(31, [-1, -0.3]).run(30, [-0.6, -2]).namer.spelled() == "ethanol"
+    assert Room().run(31, [-1, -0.3]).run(30, [-0.3, -0.3]).namer.spelled() == "coffee"
 
 
 def test_a_faulty_channel_gives_no_name():

@@ -5,9 +5,11 @@ import json
 import os
 import re
 import subprocess
+from functools import cache
 from pathlib import Path
 
 from elba import boards
+from elba.link import bundle
 from elba.virtual.board import VirtualBoard
 from elba.virtual.flash import install
 from elba_core import lines
@@ -17,6 +19,19 @@ from tools import toolchain
 PLATFORMS = ("cpython", "micropython")
 PARAMETERS = "data/parameters.json"
 UNIX = Path(__file__).parent / "unix"
+
+
+@cache
+def compiled(board):
+    """The firmware as `elba flash` makes it for a chip, but with this machine's code."""
+    return bundle.compile_modules(bundle.linked(boards.load(board)), "x64")
+
+
+def write_files(folder, files):
+    """None removes a file."""
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).unlink() if data is None else (folder / name).write_bytes(data)
 
 
 class _Virtual(VirtualBoard):
@@ -82,9 +97,9 @@ class Bench:
         """`files` go onto the flash beside the firmware, or are removed if None. `changes` edit the board."""
         self.config = boards.load(board).config | changes
         install(flash, self.config)
-        for name, data in (files or {}).items():
-            (flash / name).parent.mkdir(exist_ok=True)
-            (flash / name).unlink() if data is None else (flash / name).write_bytes(data)
+        if platform == "micropython":
+            write_files(flash / "a", dict.fromkeys(bundle.firmware_files()) | compiled(board))
+        write_files(flash, files or {})
         self.board = _Virtual(self.config, flash) if platform == "cpython" else _Puppet(flash)
         self.lines = []
         self.samples = []

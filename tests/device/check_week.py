@@ -10,7 +10,7 @@ import pytest
 
 from elba import boards
 from elba_core.states import GAS
-from tests.device.scales import weigh
+from tests.device.scales import HEAP_LIMIT, live, weigh_code
 
 DAYS = 7
 HZ = 0.2  # the starter's own 2 Hz takes several times as long
@@ -58,9 +58,14 @@ def test_after_seven_days_it_alarms_as_on_the_first_and_the_heap_has_not_grown(n
     assert later_heap <= heap + 1024  # the collector is conservative, so a stale pointer can hold a little
 
 
-@pytest.mark.parametrize("board", ["starter", "array16"])
+@pytest.mark.parametrize("board", boards.names())
 def test_the_heap_after_learning_and_an_alarm(tmp_path, board):
-    held = weigh(tmp_path, "32-bit", board, "free")
-    print(f"\n{board}: {held['code']} bytes of heap for code, {held['data']} for data")
-    assert held["seen"][GAS]
-    assert held["data"] <= 32 * 1024
+    result = live(tmp_path / "data", "32-bit", board, "free")
+    code, with_overlays = weigh_code(tmp_path / "code", board)
+    as_bytecode, _ = weigh_code(tmp_path / "code", board, with_kernels=True)
+    print(
+        f"\n{board}: {code} bytes of code and {result['data']} of data make {code + result['data']}; "
+        f"overlays {with_overlays - code}; kernels as bytecode {as_bytecode - code}"
+    )
+    assert result["seen"][GAS]
+    assert code + result["data"] <= HEAP_LIMIT

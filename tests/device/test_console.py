@@ -179,8 +179,8 @@ def test_a_clock_that_is_set_late_dates_the_whole_boot(new, platform):
     assert bench.must("log from 3").fields["count"] == "5"
 
 
-def test_the_sensitivity_is_kept_and_parameters_can_be_forgotten(ready):
-    bench = ready()
+def test_the_sensitivity_is_kept_and_parameters_can_be_forgotten(ready, platform):
+    bench = ready(platform)
     bench.must("sensitivity high")
     bench.run(2)
     assert (bench.status()["sensitivity"], bench.status()["knows_air"]) == ("high", "1")

@@ -2,6 +2,7 @@
 
 import pytest
 
+from elba import boards
 from elba_core.states import AIR, GAS, STATE_NAMES
 
 
@@ -56,7 +57,7 @@ def test_mute_rearms_after_a_minute_while_the_ticks_wrap(used, ready, platform, 
     muted += bench.run(23)
     assert all(sample.muted_s and sample.shown == GAS for sample in muted)
     bench.run(3)
-    assert bench.pulses("buzzer", 10) == 20
+    assert bench.pulses("buzzer", 10) in (19, 20)  # a write to flash can put the beat back a little
     assert bench.call("hardware.time.ticks_ms") < 100_000
     assert {sample.elapsed_ms for sample in bench.samples} == {500}
 
@@ -193,3 +194,13 @@ def test_remembered_air_makes_it_ready_sooner(new, ready):
     first = new()
     first.until("air")
     assert len(ready().samples) < len(first.samples) / 2
+
+
+@pytest.mark.parametrize("board", boards.names())
+def test_each_board_starts_and_answers_as_it_is_linked_for_a_chip(new, board):
+    bench = new("micropython", board)
+    bench.run(30)
+    assert bench.events("self-test")[0].text == "passed"
+    assert {line.fields["ok"] for line in bench.ask("sensors") if line.kind == "check"} == {"1"}
+    assert len(bench.events("start")) == 1
+    assert bench.other == b""

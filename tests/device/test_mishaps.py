@@ -244,8 +244,8 @@ def test_the_watchdog_restarts_a_loop_that_hangs(ready):
 
 @pytest.mark.parametrize("missing", ["slot", "a/board.json", "a/elba_core/detector.py"])
 def test_incomplete_firmware_says_so_and_heats_nothing(new, platform, missing):
-    if platform == "micropython" and missing == "a/board.json":
-        missing = "a/elba_device/drivers/ads1115.py"  # the test rig itself reads the board from there
+    if platform == "micropython" and missing != "slot":
+        missing = "a/elba_device/app.mpy"  # the test rig itself reads board.json
     bench = new(platform, files={missing: None})
     assert bench.run(70) == []
     assert {(line.kind, line.fields["reason"]) for line in bench.lines} == {("halt", "incomplete")}

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from tools.kernels import mpy
 from tools.kernels.recorder import WORD_MASK, Call, Pointer
-from tools.kernels.source import Kernel, kernels_in
+from tools.kernels.source import Kernel
 
 # Code and data keep to their own pages, or each store would make QEMU translate the code again.
 _DRIVER = 0x400000
@@ -121,8 +121,8 @@ def instructions(calls: list[Call], architecture: str) -> int:
 
 
 def machine_code(kernel: Kernel, architecture: str) -> bytes:
-    names = [neighbour.name for neighbour in kernels_in(kernel.file)]
-    return dict(zip(names, mpy.viper_code(mpy.compiled(kernel.file, architecture)), strict=True))[kernel.name]
+    linked, name = mpy.linked_kernels(architecture), kernel.definition.name
+    return linked.get(f"{kernel.file.stem}_{name.lstrip('_')}") or linked[name]  # the first if names clash
 
 
 class _Memory(bytearray):

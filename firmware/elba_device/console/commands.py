@@ -1,4 +1,4 @@
-"""The console's commands. Each is a generator of lines, and the loop sends one line at a time."""
+"""The console's commands, each a generator of lines. An overlay: on the heap only while a host uses them."""
 
 import binascii
 import gc
@@ -7,7 +7,6 @@ import sys
 from elba_core.channel import DIRECTION_NAMES, FRESH, NOT_DUE, STATUS_NAMES
 from elba_core.codec import DocumentError
 from elba_core.compat import TYPE_CHECKING, const
-from elba_core.lines import LineError, compose, unseal
 from elba_core.states import GAS, SENSITIVITY_NAMES, STATE_NAMES
 from elba_device import VERSION, battery
 from elba_device.console.transfer import Download, TransferError, Upload
@@ -16,14 +15,10 @@ from elba_device.storage import files
 from elba_device.storage.memory import PATHS
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-    from typing import Any
-
+    from elba_device.console.console import Answer
     from elba_device.console.port import Port
 
-    Fields = Sequence[tuple[str, object]]
-    Answer = Iterator[tuple[str, Fields, str] | None]  # kind, fields and text; None is a pause
-
+_LINGER_S = const(20)  # loading them again costs a read of the flash
 _TRANSFER_S = const(600)
 _FIRST_TIME = 1_600_000_000
 _LAST_TIME = 4_000_000_000
@@ -48,78 +43,42 @@ class _Failure(Exception):
     """The arguments are the `error` line's code and text."""
 
 
-class Console:
-    def __init__(self, config: "dict[str, Any]", instrument: Instrument, port: "Port") -> None:
-        self._board = [
-            ("board", config["name"]),
-            ("chip", config["chip"]),
-            ("period_ms", config["period_ms"]),
-        ]
+class Commands:
+    def __init__(self, board: "tuple[str, str]", instrument: Instrument, port: "Port") -> None:
+        """`board` is its name and its chip."""
+        self._board = board
         self._instrument = instrument
         self._port = port
-        self._answer: Answer | None = None
-        self._tag: str | None = None
+        self._asked_s = 0
         self._transfer: Download | Upload | None = None
         self._transfer_s = 0
 
-    def greet(self) -> None:
-        for line in self._do_info():
-            if line:
-                self._port.send(compose(*line))
-
-    def work(self, now: int) -> bool:
-        """Takes a request, or sends the next line of an answer. False if there was neither."""
-        request = self._port.receive(now)
-        if request:
-            self._take(request)
-        if self._transfer and self._instrument.log.up_s - self._transfer_s > _TRANSFER_S:
+    def is_done(self) -> bool:
+        """Whether the host has stopped asking. Also drops a transfer that it has abandoned."""
+        up_s = self._instrument.log.up_s
+        if up_s - self._transfer_s > _TRANSFER_S:
             self._transfer = None
-        if not self._answer:
-            return False
+        return not self._transfer and up_s - self._asked_s > _LINGER_S
+
+    def answer(self, name: str, arguments: "list[str]") -> "Answer":
+        self._asked_s = self._instrument.log.up_s
         try:
-            line = next(self._answer)
-        except StopIteration:
-            line = "ok", (), ""
+            yield from self._find(name, arguments)
         except Halt:
-            self._send("ok", (), "")
             raise
-        except Exception as error:  # no request stops detection
+        except Exception as error:
             code, text = _explain(error)
-            line = "error", [("code", code)], text
-        if line:
-            self._send(*line)
-        return True
+            yield "error", [("code", code)], text
 
-    def _send(self, kind: str, fields: "Fields", text: str) -> None:
-        if kind in ("ok", "error"):
-            self._answer = None
-        self._port.send(compose(kind, [("re", self._tag)] + list(fields), text))
-
-    def _take(self, request: bytes) -> None:
-        tagged = request.startswith(b"@")
-        try:
-            if tagged:
-                request = unseal(request)
-            elif b"*" in request:
-                return  # the tail of a damaged request, or an echo of our own line
-        except LineError:
-            return
-        words = request.decode().split()
-        self._tag = words.pop(0)[1:] if tagged else None
-        if tagged:
-            self._port.quiet = False
-        if words:
-            self._answer = self._run(words[0].lower(), words[1:])
-
-    def _run(self, name: str, arguments: "list[str]") -> "Answer":
-        command = getattr(self, "_do_" + name, None)
-        if command is None:
+    def _find(self, name: str, arguments: "list[str]") -> "Answer":
+        # MicroPython keeps for good each name that `getattr` is given, so noise must not get that far.
+        if "_do_" + name not in Commands.__dict__:
             raise _Failure("unknown", "no such command; try help")
         try:
-            answer = command(*arguments)
+            answer: Answer = getattr(self, "_do_" + name)(*arguments)
         except TypeError:
             raise _usage() from None
-        yield from answer
+        return answer
 
     def _do_help(self) -> "Answer":
         for line in _HELP.split("\n"):
@@ -129,14 +88,17 @@ class Console:
         instrument = self._instrument
         channels = instrument.sensors.channels
         fields: list[tuple[str, object]] = [
+            ("board", self._board[0]),
+            ("chip", self._board[1]),
+            ("period_ms", instrument.sensors.period_ms),
             ("firmware", VERSION),
             ("micropython", ".".join([str(part) for part in sys.implementation.version[:3]])),
             ("channels", len(channels)),
             ("sensitivity", SENSITIVITY_NAMES[instrument.sensitivity]),
             ("boot", instrument.log.boot),
-            ("selftest", instrument.self_test),
+            ("selftest", instrument.verdict),
         ]
-        yield "device", self._board + fields, ""
+        yield "device", fields, ""
         for index, channel in enumerate(channels):
             fields = [
                 ("index", index),

@@ -80,7 +80,7 @@ class Panel:
         elif alarm.shown() == AIR:
             light = _OFF if low_battery else _CONFIDENCE
         homing = alarm.muted_ms and alarm.condition
-        if homing or light is _CONFIDENCE:
+        if homing or light == _CONFIDENCE:
             self._buzzer.repeat(now, _CLICK_MS, tick_ms(instrument.detector.level - alarm.reference))
         elif alarm.muted_ms:
             self._buzzer.repeat(now, 0, 0)

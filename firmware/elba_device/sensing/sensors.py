@@ -41,8 +41,7 @@ class Sensors(Readings):
         failure = None
         for spec in config["parts"]:
             try:
-                module = __import__("elba_device.drivers." + spec["driver"], None, None, ("Driver",))
-                self._parts.append(module.Driver(spec, self.bus, self))
+                self._parts.append(_driver(spec["driver"])(spec, self.bus, self))
             except Exception as error:
                 failure = error
         self.stop()  # a chip's own heater outlasts our reset: stop all that we can, even after a failure
@@ -106,6 +105,31 @@ class Sensors(Readings):
                 part.stop()
             except OSError:
                 pass  # a chip that cannot be reached must not keep the next one hot
+
+
+def _driver(name: str) -> "Any":
+    """Imported only now, since a board carries no drivers but its own."""
+    if name == "adc":
+        from elba_device.drivers import adc
+
+        return adc.Driver
+    if name == "ads1115":
+        from elba_device.drivers import ads1115
+
+        return ads1115.Driver
+    if name == "bme68x":
+        from elba_device.drivers import bme68x
+
+        return bme68x.Driver
+    if name == "sgp4x":
+        from elba_device.drivers import sgp4x
+
+        return sgp4x.Driver
+    if name == "sht4x":
+        from elba_device.drivers import sht4x
+
+        return sht4x.Driver
+    raise ImportError("no driver for " + name)
 
 
 def _open_bus(spec: "dict[str, int]") -> SoftI2C:

@@ -36,7 +36,7 @@ class Event:
         )
         self.level = None if level == _NO_LEVEL else level
         self.what: str = what.rstrip(b"\0").decode()
-        self.text: str = text.rstrip(b"\0").decode()
+        self.detail: str = text.rstrip(b"\0").decode()
 
     def fields(self, started: "int | None") -> "list[tuple[str, object]]":
         """`started` is the Unix time at which its boot began, if that is known."""
@@ -98,7 +98,7 @@ class Log:
             event = Event(record)
             fields = event.fields(self.started)
             fields.append(("stored", 0 if self.failing else None))
-            self._announce(compose("event", fields, event.text))
+            self._announce(compose("event", fields, event.detail))
         return True
 
     def entries(self, first_id: int) -> "Iterator[tuple[list[tuple[str, object]], str] | None]":
@@ -106,13 +106,13 @@ class Log:
         starts = {}  # a clock that was set late in a boot also dates what came before
         for event in self._events(lambda record: record[_WHAT_AT : _WHAT_AT + 6] == b"clock\0"):
             if event:
-                starts[event.boot] = int(event.text) - event.up_s
+                starts[event.boot] = int(event.detail) - event.up_s
             yield None
         sent_id = 0
         for event in self._events(lambda record: struct.unpack_from("<I", record, _ID_AT)[0] >= first_id):
             if event and event.id > sent_id:  # one that was waiting may have been stored meanwhile
                 sent_id = event.id
-                yield event.fields(starts.get(event.boot)), event.text
+                yield event.fields(starts.get(event.boot)), event.detail
             else:
                 yield None
 

@@ -23,7 +23,7 @@ _MODULES = {
     "bme68x": ("drivers.bme68x",),
     "sgp4x": ("drivers.sgp4x", "drivers.sensirion"),
     "sht4x": ("drivers.sht4x", "drivers.sensirion"),
-    "display": ("drivers.ssd1306",),
+    "display": ("drivers.ssd1306", "panel.font", "panel.screen"),
     "heaters": ("sensing.heater",),
 }
 OPTIONAL_MODULES = frozenset(f"elba_device.{module}" for needs in _MODULES.values() for module in needs)

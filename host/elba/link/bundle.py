@@ -10,6 +10,8 @@ import mpy_cross
 
 from elba import boards
 from elba.errors import ElbaError
+from elba.link.linker import link
+from elba_device.overlays import OVERLAYS
 
 
 def _home(package: str) -> Path:
@@ -46,25 +48,42 @@ def architecture(mpy: int) -> str | None:
 
 
 def build(board: boards.Board, march: str | None) -> Bundle:
-    """The firmware with this board's own drivers; as source if there is no `march` to compile for."""
-    foreign = {module.replace(".", "/") + ".py" for module in boards.OPTIONAL_MODULES - set(board.modules)}
-    sources = {name: path for name, path in firmware_files().items() if name not in foreign}
-    modules = (
-        compile_modules(sources, march) if march else {n: path.read_bytes() for n, path in sources.items()}
-    )
+    """The firmware with this board's own drivers; as plain source if there is no `march` to compile for."""
+    modules = compile_modules(linked(board), march) if march else _sources(board)
     return Bundle(MAIN_PY.read_bytes(), {"board.json": board.json().encode(), **modules})
 
 
-def compile_modules(sources: dict[str, Path], march: str) -> dict[str, bytes]:
+def linked(board: boards.Board) -> dict[str, bytes]:
+    """The few files of source that are compiled for a chip, by their paths within a slot."""
+    sources = {
+        path.removesuffix(".py").removesuffix("/__init__").replace("/", "."): source
+        for path, source in _sources(board).items()
+    }
+    modules = link(sources, "elba_device.app", "run", OVERLAYS, extras=["elba_core.naming"])
+    return {_path(module): source.encode() for module, source in modules.items()}
+
+
+def _sources(board: boards.Board) -> dict[str, bytes]:
+    foreign = {_path(module) for module in boards.OPTIONAL_MODULES - set(board.modules)}
+    return {name: path.read_bytes() for name, path in firmware_files().items() if name not in foreign}
+
+
+def _path(module: str) -> str:
+    return module.replace(".", "/") + ".py"
+
+
+def compile_modules(sources: dict[str, bytes], march: str) -> dict[str, bytes]:
+    """Without line numbers, which would count the lines of linked source that nobody sees."""
     compiled = {}
     with TemporaryDirectory() as folder:
-        target = Path(folder, "module.mpy")
-        for name, path in sources.items():
+        path = Path(folder, "module.py")
+        for name, source in sources.items():
+            path.write_bytes(source)
             compiler = mpy_cross.run(
-                f"-march={march}", "-s", name, "-o", target, path, stderr=subprocess.PIPE, text=True
+                f"-march={march}", "-O3", "-s", name, path, stderr=subprocess.PIPE, text=True
             )
             _, complaint = compiler.communicate()
             if compiler.returncode:
                 raise ElbaError(f"mpy-cross cannot compile {name}:\n{complaint.strip()}")
-            compiled[name.removesuffix(".py") + ".mpy"] = target.read_bytes()
+            compiled[name.removesuffix(".py") + ".mpy"] = path.with_suffix(".mpy").read_bytes()
     return compiled

@@ -35,7 +35,7 @@ def run(axis, centre):
             heap_lock()
             try:
                 namer.step(0x3FFFFFFF, step < 3, detector)
-                text = namer.text()
+                text = namer.spelled()
             finally:
                 heap_unlock()
             print(text)

@@ -1,9 +1,8 @@
 """Runs the firmware through warm-up, gas, mute and recovery, and prints what that did to the heap.
 
-    weigh.py FLASH locked|free [MODULE...]
+    weigh.py FLASH locked|free
 
-With `locked`, any allocation in the loop is a MemoryError. The fakes and the log's entries are let off.
-The modules are those that the board imports only when it needs them.
+With `locked`, any allocation in the loop is a MemoryError. The fakes, the log and saving are let off.
 """
 
 import gc
@@ -27,7 +26,7 @@ def let_off(owner, name, arity):
     """A closure, or a wrapper with *arguments, would allocate before it could unlock."""
     function = getattr(owner, name)
 
-    def wrapper(a, b=None, c=None, d=None, e=None, function=function, arity=arity):
+    def wrapper(a=None, b=None, c=None, d=None, e=None, function=function, arity=arity):
         depth = micropython.heap_lock() or micropython.heap_unlock()
         for _ in range(depth):
             micropython.heap_unlock()
@@ -40,7 +39,7 @@ def let_off(owner, name, arity):
     setattr(owner, name, wrapper)
 
 
-def run(app, seconds, seen):
+def run(app, seconds, seen, locked):
     end_ms = hardware.ms + 1000 * seconds
     sample = app.instrument.sample
     if locked:
@@ -54,55 +53,54 @@ def run(app, seconds, seen):
             micropython.heap_unlock()
 
 
-def story():
-    gc.collect()
-    yield
-    before = gc.mem_alloc()
-    from elba_device import app as firmware
+def let_the_fakes_off(instrument):
+    machine = hardware.machine
+    let_off(type(hardware), "drive", 3)
+    let_off(machine.PWM, "duty_u16", 2)
+    let_off(machine.ADC, "read_uv", 1)
+    let_off(machine.SoftI2C, "writeto", 3)
+    let_off(machine.SoftI2C, "readfrom_into", 3)
+    let_off(type(instrument.log), "add", 5)
+    let_off(type(instrument), "work", 1)
+    micropython.heap_lock()
+    try:
+        firmware.drop()  # with nothing to drop, as after nearly every sample
+    finally:
+        micropython.heap_unlock()
+    let_off(firmware, "drop", 0)
 
-    for name in sys.argv[3:]:
-        __import__(name)
-    gc.collect()
-    yield
-    code = gc.mem_alloc() - before
-    with open("a/board.json") as file:
-        app = firmware.App(json.load(file))
-    app.start()
-    seen = bytearray(5)
-    global locked
-    wanted, locked = locked, False
-    run(app, 5, seen)  # the self-test
-    locked = wanted
+
+def live(seen):
+    app = firmware.App("a/board.json")
+    app.switch_on()
+    run(app, 5, seen, False)  # the self-test
     if locked:
-        machine, instrument = hardware.machine, type(app.instrument)
-        let_off(type(hardware), "drive", 3)
-        let_off(machine.PWM, "duty_u16", 2)
-        let_off(machine.ADC, "read_uv", 1)
-        let_off(machine.SoftI2C, "writeto", 3)
-        let_off(machine.SoftI2C, "readfrom_into", 3)
-        let_off(sys.modules["elba_device.storage.log"].Log, "add", 5)
-        let_off(instrument, "work", 1)
-    held = 0
+        let_the_fakes_off(app.instrument)
     for gas, seconds in (0, 60 if app.instrument.detector.knows_air else 300), (0.5, 10), (0, 60), (0, 1):
         hardware.world.gas = gas
-        run(app, 10, seen)
+        run(app, 10, seen, locked)
         hardware.press(150)
-        run(app, seconds, seen)
-        gc.collect()
-        yield
-        held = max(held, gc.mem_alloc() - before)
-    print(
-        json.dumps(
-            {
-                "code": code,
-                "data": held - code,
-                "seen": list(seen),
-                "saved": "parameters.json" in os.listdir("data"),
-            }
-        )
-    )
+        run(app, seconds, seen, locked)
+    return app
 
 
+def story():
+    """The data is what is freed with the application, which leaves out what the fakes hold."""
+    seen = bytearray(5)
+    apps = [live(seen)]
+    gc.collect()
+    yield
+    held = gc.mem_alloc()
+    apps[0] = None
+    gc.collect()
+    yield
+    freed = held - gc.mem_alloc()
+    saved = "parameters.json" in os.listdir("data")
+    loaded = [name for name in sys.modules if name.startswith("elba_") and "." in name]
+    print(json.dumps({"data": freed, "seen": list(seen), "saved": saved, "loaded": loaded}))
+
+
+firmware = __import__("elba_device.app").app
 between_collections = story()
 if sys.platform != "webassembly":  # there, the launcher runs it and collects at each yield
     for _ in between_collections:

@@ -26,7 +26,8 @@ def check_a_board_loads_only_its_own_modules():
     for board, config in CONFIGS.items():
         Desk(board).start().run(1)
         loaded = [name for name in sys.modules if name in config["optional_modules"]]
-        equal(sorted(loaded), [name for name in config["modules"] if not name.endswith("ssd1306")])
+        sensing = [name for name in config["modules"] if not ("ssd1306" in name or ".panel." in name)]
+        equal(sorted(loaded), sensing)
 
 
 def check_a_hung_bus_delays_nothing_and_is_recovered_from():

@@ -1,0 +1,36 @@
+"""Prints the heap that the firmware's code holds on 32-bit MicroPython, without its overlays and with.
+
+    weigh_code.py FLASH OVERLAY...
+
+No fakes are loaded, since the names that they share with the firmware would then seem to cost nothing.
+"""
+
+import gc
+import os
+import sys
+
+
+class BuiltIn:
+    """For the modules that are C on a chip, and Python or missing in the 32-bit build."""
+
+    ADC = PWM = Pin = SoftI2C = sleep_ms = ticks_add = ticks_diff = ticks_ms = None
+
+
+def story():
+    yield
+    before = gc.mem_alloc()
+    from elba_device import app
+
+    for name in sys.argv[2:]:
+        __import__(name)
+    yield
+    loaded = gc.mem_alloc() - before
+    app.drop()
+    yield
+    print([gc.mem_alloc() - before, loaded])
+
+
+sys.modules.update(binascii=BuiltIn, machine=BuiltIn, select=BuiltIn, time=BuiltIn)
+os.chdir(sys.argv[1])
+sys.path.insert(0, "a")
+between_collections = story()
