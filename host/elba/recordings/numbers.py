@@ -67,6 +67,8 @@ class Numbers:
         values[np.isinf(values)] = np.nan
         for missing in self._missing if with_missing else ():
             values[values == missing] = np.nan
+        if self._guessed and self._mark == ",":
+            _refuse_thousandfold_steps(cells, values)
         return values
 
     def _weigh_comma(self, number: str) -> None:
@@ -77,10 +79,7 @@ class Numbers:
             self._commas.setdefault(mark, number)
         doubtful, contrary = self._commas.get(""), self._commas.get("." if self._mark == "," else ",")
         if doubtful and contrary:
-            raise InputError(
-                f"'{doubtful}' can be read two ways, since '{contrary}' and other numbers differ in their "
-                "decimal mark: give --decimal comma or --decimal point"
-            )
+            raise _two_ways(doubtful, f", since '{contrary}' and other numbers differ in their decimal mark")
 
     def _plain(self, cells: Sequence[str]) -> NDArray[np.float64] | None:
         originals = cells
@@ -110,7 +109,7 @@ class Numbers:
         self._weigh_comma(digits + exponent)
         mark = _evident_mark(digits + exponent) or self._mark
         if not mark and "," in digits:
-            raise InputError(f"'{cell}' can be read two ways: give --decimal comma or --decimal point")
+            raise _two_ways(cell)
         whole, _, fraction = digits.partition(mark or ".")
         if _GROUPED.fullmatch(whole):
             whole = re.sub(r"\D", "", whole)
@@ -118,6 +117,19 @@ class Numbers:
             return float(f"{sign}{whole}.{fraction}{exponent}")
         except ValueError:
             return math.nan
+
+
+def _two_ways(cell: str, why: str = "") -> InputError:
+    return InputError(f"'{cell}' can be read two ways{why}: give --decimal comma or --decimal point")
+
+
+def _refuse_thousandfold_steps(cells: Sequence[str], values: NDArray[np.float64]) -> None:
+    """998 next to 1,002 suggests that this column's comma groups thousands, whatever the others' does."""
+    rows = np.flatnonzero(values > 0)
+    for step in np.flatnonzero(np.abs(np.abs(np.diff(np.log10(values[rows]))) - 3) < 0.2):
+        small, large = (cells[row].strip() for row in sorted(rows[step : step + 2], key=values.__getitem__))
+        if "," in small and _GROUPED.fullmatch(small):
+            raise _two_ways(small, f", since it stands next to '{large}'")
 
 
 def _without(unit: str, cell: str) -> str:

@@ -86,6 +86,14 @@ def test_a_comma_that_is_used_both_ways_is_asked_about(load, first, later, rows_
     assert load(text.replace("12,345", "12345")).ohms[0, 0] == 12345
 
 
+def test_a_column_that_passes_a_thousand_shows_what_its_comma_may_mean(load):
+    text = "time_s;a_ohm\n0,5;1,002\n1,5;998\n"
+    with pytest.raises(InputError, match=r"'1,002'.*'998'.*--decimal"):
+        load(text)
+    found = load(text, decimal="point")
+    assert (found.time_s.tolist(), found.ohms[:, 0].tolist()) == ([0.5, 1.5], [1002, 998])
+
+
 def test_a_legacy_encoding_costs_no_numbers_and_is_reported(load):
     data = "time_s,a_ohm,Temp (°F),label\n0,100,68,Éther\n".encode("cp1252")
     assert load(data).temp_c.tolist() == [20]
