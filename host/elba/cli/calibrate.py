@@ -3,9 +3,8 @@ from typing import Annotated
 
 import typer
 
-from elba.cli.outputs import ForceOption, require_new
+from elba.cli.outputs import ForceOption, require_new_pair
 from elba.cli.port import PortOption
-from elba.errors import InputError
 
 
 def calibrate(
@@ -27,10 +26,7 @@ def calibrate(
     from elba.link.guide import Guide
     from elba.recordings.writer import write
 
-    if out and record and out.resolve() == record.resolve():
-        raise InputError("--out and --record name the same file")
-    require_new(out, force)
-    require_new(record, force)
+    require_new_pair(out, record, force)
     with open_device(port) as device:
         guide = Guide(device, Terminal())
         try:

@@ -27,6 +27,13 @@ def require_new(path: Path | None, force: bool) -> None:
         raise InputError(f"{path} exists. Choose another name, or overwrite it with --force")
 
 
+def require_new_pair(out: Path | None, record: Path | None, force: bool) -> None:
+    if out and record and out.resolve() == record.resolve():
+        raise InputError("--out and --record name the same file")
+    require_new(out, force)
+    require_new(record, force)
+
+
 def require_csv_name(out: Path) -> None:
     if out.suffix.lower() in (".xlsx", ".xls", ".bmerawdata"):
         raise InputError(f"--out is written as CSV: name it .csv or .csv.gz, not {out.suffix}")

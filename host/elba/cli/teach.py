@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from elba.cli.outputs import ForceOption, require_new
+from elba.cli.outputs import ForceOption, require_new_pair
 from elba.cli.port import PortOption
 from elba.errors import InputError
 
@@ -40,10 +40,7 @@ def teach(
     require_teachable(gases)
     out = out or Path(time.strftime("teach-%Y%m%d-%H%M%S.model"))
     record = record or out.with_name(out.stem + ".csv.gz")
-    if out.resolve() == record.resolve():
-        raise InputError("--out and --record name the same file")
-    require_new(out, force)
-    require_new(record, force)
+    require_new_pair(out, record, force)
     with open_device(port) as device:
         guide = Guide(device, Terminal())
         try:
