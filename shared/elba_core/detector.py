@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 _ZERO = const(1 << 22)
 _COUNT = const(0)
 _ALARM = const(1)
+_WARMED = const(6)
 _RESPONSE_Q12 = const(8 * 16)
 _HOME_Q12 = const(15 * 16)
 _EXPECTED_Q12 = const(16 * 16)
@@ -145,7 +146,7 @@ class Detector:
         if self.age_ms < _SETTLED_MS and found & READING:
             self.age_ms += elapsed_ms if elapsed_ms < 20_000 else 20_000
             if self.age_ms >= _LEARNING_MS:
-                self.knows_air = 1
+                self.knows_air = signals[_WARMED] = 1
         if found & WARM_AND_READY and not found & UNCHECKED:
             self.quiet_state = AIR
         elif self.quiet_state != LEARNING or found & UNCHECKED:

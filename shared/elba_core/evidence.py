@@ -13,6 +13,7 @@ _ALARM = const(1)
 _BLUR_Q12 = const(2)
 _DOUBT_Q12 = const(3)
 _RECOVERING = const(5)
+_WARMED = const(6)
 _DIRECTION = const(1 * 16)
 _PERIOD_MS = const(2 * 16)
 _SMOOTH_Q24 = const(6 * 16)
@@ -29,6 +30,7 @@ _Z_Q8 = const(18 * 16)
 _SIZE_Q6 = const(19 * 16)
 _IS_READY = const(1)
 # As in channel.py
+_EITHER = const(0)
 _FALLS = const(1)
 
 _MOST_Q8 = const(2047)
@@ -43,8 +45,9 @@ _FALL_SLACK_Q20 = const(2)  # recovery still to come
 _RISE_SLACK_Q20 = const(3)
 _PER_LIMIT_Q16 = const(4)
 _CEILING_Q24 = const(5)  # cleaner air that the channel has known; a rise up to there is no oxidiser
-_SINKING_Q24 = const(6)
-_ROW = const(7)
+_SINKING_Q24 = const(6)  # the trend of the last minutes, either way
+_RISING_Q20 = const(7)
+_ROW = const(8)
 
 
 @micropython.viper
@@ -136,9 +139,22 @@ def set_margins(rows: ptr32, signals: ptr32, elapsed_ms: int) -> int:
             if signals[_READY + i] == 0:
                 both = _SHUT
             fall += both + (rows[at + _FALL_SLACK_Q20] >> 8) + (rows[at + _SINKING_Q24] >> 12)
-            slack = rows[at + _RISE_SLACK_Q20] >> 8
-            rise += both + (slack if slack > 2 * trend else 2 * trend)
-        if signals[_DIRECTION + i] == _FALLS or signals[_READY + i] == 0:
+            # A rise that has gone on for minutes is warm-up, or cleaner air.
+            rising = rows[at + _RISING_Q20]
+            change = (0 if trend < 0 else trend if trend < 4096 else 4096) - (rising >> 8)
+            if change > 0 and (signals[_READY + i] != _IS_READY or signals[_WARMED] == 0):
+                rising += change << 8
+            else:
+                rising += (change * ms) >> (9 if change > 0 else 8)  # 131 or 66 s
+            rows[at + _RISING_Q20] = rising
+            slack = rows[at + _RISE_SLACK_Q20]
+            rise += both + ((slack if slack > 2 * rising else 2 * rising) >> 8)
+        direction = signals[_DIRECTION + i]
+        if (
+            direction == _FALLS
+            or signals[_READY + i] == 0
+            or (direction == _EITHER and signals[_WARMED] == 0)
+        ):
             rise = _SHUT
         rows[at + _FALL_MARGIN_Q12] = fall
         rows[at + _RISE_MARGIN_Q12] = rise

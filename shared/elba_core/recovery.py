@@ -11,6 +11,7 @@ _ZERO = const(1 << 22)
 _COUNT = const(0)
 _CREEP_Q24 = const(4)
 _RECOVERING = const(5)
+_WARMED = const(6)
 _DIRECTION = const(1 * 16)
 _SMOOTH_Q24 = const(6 * 16)
 _AIR_Q24 = const(7 * 16)
@@ -77,6 +78,8 @@ def begin(table: ptr32, signals: ptr32, unsure_q12: int, is_warming: int) -> int
             home = air
             if side != _RISES or signals[_EXPECTED_Q12 + i] == 0:
                 side = _FALLS  # it may be warming up, and then its rise means nothing
+        elif side == _EITHER and signals[_WARMED] == 0:
+            side = _FALLS
         table[at + _SIDE] = side
         table[at + _LOW_Q12] = air if air < home else home
         table[at + _HIGH_Q24] = (air if air > home else home) << 12
@@ -108,7 +111,7 @@ def measure(table: ptr32, signals: ptr32) -> int:
             and rise > 2 * limit + step + _CROSSED_Q12
             and table[_AGE_MS] < _WARMING_MS
             and signals[_DIRECTION + i] == _EITHER
-            and signals[_READY + i] != 0
+            and signals[_READY + i] * signals[_WARMED] != 0
         ):
             # Recovery stops at the air, so an oxidiser has followed. It is judged by its own peak.
             table[at + _SIDE] = _RISES

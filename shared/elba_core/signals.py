@@ -21,6 +21,7 @@ BLUR_Q12 = const(2)  # how much of the last half minute's change may be climate
 DOUBT_Q12 = const(3)  # the same for the last few minutes
 CREEP_Q24 = const(4)  # how far clean air may have moved since the last tick
 RECOVERING = const(5)  # from an alarm
+WARMED = const(6)  # the first minutes are over, in which any rise may be warm-up
 
 DIRECTION = const(1 * 16)
 PERIOD_MS = const(2 * 16)  # between its last two readings; at first, as declared

@@ -18,10 +18,13 @@ _MAX_LN_Q12 = const(21 << 12)
 def parameters(detector: "Detector") -> Document:
     count, signals, ensemble = len(detector.channels), detector.signals, detector.ensemble
     neighbours = ensemble.neighbours
-    levels = [signals[EXPECTED_Q12 + i] or signals[HOME_Q12 + i] for i in range(count)]
+    levels = [
+        (signals[EXPECTED_Q12 + i] or signals[HOME_Q12 + i]) - climate.added_q12(detector.climate, i)
+        for i in range(count)
+    ]
     rows = range(climate.ROWS, len(detector.climate), climate.ROW)
     tables: dict[str, Sequence[int]] = {
-        "air_q12": [max(level - climate.added_q12(detector.climate, i), 0) for i, level in enumerate(levels)],
+        "air_q12": [min(max(level, 0), _MAX_LN_Q12) for level in levels],
         "scatter_q16": column(signals, SCATTER_Q16),
         "step_q12": column(signals, STEP_Q12),
         "per_rh_q8": [detector.climate[at + climate.PER_RH_Q8] for at in rows],
