@@ -57,29 +57,43 @@ def drift(data: Data) -> Iterator[Line]:
 def adapt(data: Data) -> Iterator[Line]:
     shuffled = [data.batch(b).sample(frac=1, random_state=b) for b in LATER]
     yield "Batch 1, --adapt", mean_of([accuracy(data.model(1), table, adapt=True) for table in shuffled])
+    means = [
+        np.mean(
+            [accuracy(data.model(1), t.sample(frac=0.9, random_state=seed), adapt=True) for t in shuffled]
+        )
+        for seed in range(5)
+    ]  # the order of the rows plays no part, so it takes other rows to show the luck
+    yield (
+        "The same, five draws of 90 % of the rows",
+        f"{np.mean(means):.1%}  ({min(means):.1%} to {max(means):.1%})",
+    )
     before = [
         accuracy(data.model(b - 1), table, adapt=True) for b, table in zip(LATER, shuffled, strict=True)
     ]
     yield "The batch before, --adapt", mean_of(before)
 
 
+def mixes(table: pd.DataFrame, rng: np.random.Generator) -> Iterator[tuple[str, pd.DataFrame]]:
+    gases = table["gas"].unique()
+    for gas in gases:
+        yield "one gas", table[table["gas"] == gas]
+    for _ in range(2):
+        for count in (2, 3, 4):
+            yield f"{count} gases", table[table["gas"].isin(rng.permutation(gases)[:count])]
+        kept = dict(zip(rng.permutation(gases), (1, 0.5, 0.15, 0.1, 0.05, 0.05), strict=False))
+        yield "unequal shares", table[rng.random(len(table)) < table["gas"].map(kept)]
+
+
 def few_gases(data: Data) -> Iterator[Line]:
     rng = np.random.default_rng(0)
-    for count in (1, 2, 3):
-        changes = []
-        for b in LATER:
-            gases = data.batch(b)["gas"].unique()
-            picks = (
-                [[gas] for gas in gases] if count == 1 else [rng.permutation(gases)[:count] for _ in range(2)]
-            )
-            for table in (data.batch(b)[data.batch(b)["gas"].isin(pick)] for pick in picks):
-                for model in map(data.model, {1, b - 1}):
-                    changes.append(accuracy(model, table, adapt=True) - accuracy(model, table))
-        worse = sum(change < 0 for change in changes)
-        yield (
-            f"Gain of --adapt with {count} of the gases",
-            f"{np.mean(changes):+.1%}; worse in {worse} of {len(changes)}",
-        )
+    gains: dict[str, list[float]] = {}
+    for b in LATER:
+        for mix, table in mixes(data.batch(b), rng):
+            for model in map(data.model, {1, b - 1}):
+                gains.setdefault(mix, []).append(accuracy(model, table, adapt=True) - accuracy(model, table))
+    for mix, own in gains.items():
+        worse = f"worse in {sum(gain < 0 for gain in own)} of {len(own)}, at most by {-min(own):.1%}"
+        yield f"Gain of --adapt with {mix}", f"{np.mean(own):+.1%}; {worse}"
 
 
 def fresh_and_rest(table: pd.DataFrame, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -105,9 +119,7 @@ def unknown(data: Data) -> Iterator[Line]:
         taught = data.batch(b).sample(frac=0.7, random_state=0).sort_index()
         test, pairs = data.batch(b).drop(taught.index), []
         for gas in test["gas"].unique():
-            answers = names(
-                elba.train(taught[taught["gas"] != gas].drop(columns="ppm"), method="lda"), test, unknown=True
-            )
+            answers = names(elba.train(taught[taught["gas"] != gas].drop(columns="ppm")), test, unknown=True)
             is_new, is_unknown = test["gas"].to_numpy() == gas, answers.to_numpy() == "unknown"
             pairs.append((is_unknown[is_new].mean(), 1 - is_unknown[~is_new].mean()))
         found.append(np.mean(pairs, axis=0)[0])
@@ -151,12 +163,10 @@ def mq(data: Data) -> Iterator[Line]:
     is_test = (
         table.groupby("Gas").cumcount() >= 0.8 * table.groupby("Gas")["Gas"].transform("size")
     ).to_numpy()
-    models = {window: elba.train(table[~is_test], window=window) for window in (0, 15, 30, 60)}
-    validated = {window: model.report.accuracy for window, model in models.items() if model.report}
-    best = max(validated, key=validated.__getitem__)
-    for window in (0, best):
-        answers = models[window].identify(table.filter(like="MQ"), unknown=False)["gas"]
-        yield f"Seven MQ sensors, --window {window}", f"{(answers == table['Gas'])[is_test].mean():.1%}"
+    for title, window in (("Seven MQ sensors", None), ("The same, --window 0", 0)):
+        model = elba.train(table[~is_test], window=window)
+        answers = model.identify(table[is_test].filter(like="MQ"), unknown=False)["gas"]
+        yield title, f"{(answers == table['Gas'][is_test].to_numpy()).mean():.1%}"
 
 
 def smellnet(data: Data) -> Iterator[Line]:

@@ -62,8 +62,11 @@ def train(
         str | None, _option("Tables", "COLUMN", "Rows that share its value stay in one fold.")
     ] = None,
     window: Annotated[
-        int, _option("Tables", "ROWS", "For rows in time order: add the mean and spread of the last ROWS.")
-    ] = 0,
+        int | None,
+        _option(
+            "Tables", "ROWS", "Add the mean and spread of the last ROWS; else only where that clearly helps."
+        ),
+    ] = None,
     images: Annotated[
         Path | None, _option("Thermal images", "FOLDER", "Fuse each row with its image.")
     ] = None,

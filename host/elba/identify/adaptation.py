@@ -25,9 +25,10 @@ _LEAST_SPREAD = 0.3  # of the old samples', across the gases
 _LEAST_CONTRAST = 0.15  # of the old distance between two gases, for their clusters to count as two
 _MOST_MERGED = 0.2  # of the pairs of samples in different clusters
 _MOST_REGRET = 5  # in a matching's worth: the odds given to the new samples' holding most of the gases
-_LEAST_EVENNESS = 0.7  # of the mix of gases, for that: its entropy as a share of the greatest
+_LEAST_EVENNESS = 0.85  # of the mix of gases, for that: its entropy as a share of the greatest
 _LEAST_LIKENESS = 0.3
 _LEAST_LIKENESS_OF_FEW = 0.5  # free names find some likeness even among one gas's doses
+_LEAST_TORN = 0.05  # of the samples, that the unadapted model names otherwise than their clump
 _MOST_OF_ONE = 0.8
 _STARTS = 24
 _OLD_SAY = 0.4  # the unadapted model's vote, where all the runs together have 1
@@ -81,6 +82,9 @@ def adapted(
             *(Matching(layout, pool, run, sturdy[chosen]).best() for run in runs), strict=True
         )
         if np.median(regrets) > _MOST_REGRET or entropy(np.bincount(gases), base=count) < _LEAST_EVENNESS:
+            # Free names are a gamble, which is worth taking only where the old ones plainly fail.
+            if _torn_share(sturdy[chosen], clump) < _LEAST_TORN:
+                raise CannotAdapt("some gases seem to be rare or missing, and then adapting could do harm")
             (votes, gases), least_likeness = elected(list(renamed)), _LEAST_LIKENESS_OF_FEW
     present, cluster, sizes = np.unique(gases, return_inverse=True, return_counts=True)
     if sizes.max() > _MOST_OF_ONE * len(pool):
@@ -100,6 +104,10 @@ def adapted(
 
 def _span(values: Floats) -> Floats:
     return np.asarray(np.diff(np.quantile(values, [0.07, 0.93], axis=0), axis=0)[0] + 1e-9)
+
+
+def _torn_share(scores: Floats, clump: Ints) -> float:
+    return float(np.mean(class_means(scores, clump).argmax(axis=1)[clump] != scores.argmax(axis=1)))
 
 
 def _merged_share(model: Normal, present: Ints, means: Floats, sizes: Ints) -> float:

@@ -96,13 +96,9 @@ def _device_name(name: str) -> str:
 
 
 def quantise(model: "Model") -> Document:
-    """The model as the device's document."""
+    """A model that was trained for the device, as its document."""
     patterns = model.classifier
-    if not isinstance(patterns, Patterns):
-        raise InputError(
-            "this model cannot run on the device, which names a gas before the exposure is over. Train "
-            f"one on its recordings with `elba train --device` (methods: {', '.join(DEVICE_METHODS)})"
-        )
+    assert isinstance(patterns, Patterns)
     penalties = -2 * (
         np.log(patterns.gains).sum(axis=1) + np.log(model.settings.priors) / model.settings.sharpness
     )
@@ -130,4 +126,17 @@ def quantise(model: "Model") -> Document:
 def read_device_model(path: Path) -> Document:
     from elba.identify.files import load_model
 
-    return quantise(load_model(path))
+    model = load_model(path)
+    if model.layout.kind == "device":
+        return quantise(model)
+    if model.layout.kind == "table":
+        why = "does not compute a table's features. Use `elba teach`, or the device's labelled recordings"
+    else:
+        why = "names a gas before the exposure is over. Train on the same recordings again"
+    out = path.with_stem(path.stem + "-device")
+    raise InputError(
+        f"{path} cannot run on the device, which {why}:\n"
+        f"  elba train RECORDINGS --device --out {out}\n"
+        f"  elba push {out}\n"
+        f"The methods that run there are {' and '.join(DEVICE_METHODS)}."
+    )

@@ -44,6 +44,7 @@ def save_model(model: "Model", path: str | os.PathLike[str]) -> None:
         "layout": layout,
         "columns": model.columns,
         "settings": asdict(model.settings),
+        "rowwise": asdict(model.rowwise) if model.rowwise else None,
     }
     members = {"model.json": json.dumps(description, indent=1).encode()}
     members |= {name: getattr(model, name).astype(kind).tobytes() for name, kind in _ARRAYS.items()}
@@ -95,26 +96,31 @@ def _build(description: dict[str, Any], arrays: dict[str, bytes]) -> "Model":
 
     from elba.identify.concentration import REGRESSIONS
     from elba.identify.methods import METHODS
-    from elba.identify.model import Model, Settings
+    from elba.identify.model import Model, Rowwise, Settings
     from elba.identify.samples import Column, Layout
     from elba_core.channel import Channel
 
     stored = description["layout"]
     channels = tuple(Channel(*fields) for fields in stored["channels"])
-    layout = Layout(**stored | {"inputs": tuple(stored["inputs"]), "channels": channels})
-    gases, columns, settings = TypeAdapter(
-        tuple[tuple[str, ...], tuple[Column, ...], Settings]
-    ).validate_python([description[key] for key in ("gases", "columns", "settings")])
+    reading = tuple((str(name), str(value)) for name, value in stored["reading"])
+    layout = Layout(**stored | {"inputs": tuple(stored["inputs"]), "channels": channels, "reading": reading})
+    gases, columns, settings, rowwise = TypeAdapter(
+        tuple[tuple[str, ...], tuple[Column, ...], Settings, Rowwise | None]
+    ).validate_python([description[key] for key in ("gases", "columns", "settings", "rowwise")])
     features, target, ppm = (np.frombuffer(arrays[name], kind) for name, kind in _ARRAYS.items())
     features = features.reshape(len(target), len(columns))
     sound = (
         np.isfinite(features).all()
         and len(ppm) == len(target)
         and np.array_equal(np.unique(target), np.arange(len(gases)))
-        and len(settings.priors) == len(gases) > 1
-        and 0 <= settings.recipe.variant < len(METHODS[settings.recipe.method])
-        and all(gas in gases and c.method in REGRESSIONS for gas, c in settings.calibrations.items())
+        and (rowwise is None or 3 * len(rowwise.steps) == len(columns))
+        and all(
+            len(own.priors) == len(gases) > 1
+            and 0 <= own.recipe.variant < len(METHODS[own.recipe.method])
+            and all(gas in gases and c.method in REGRESSIONS for gas, c in own.calibrations.items())
+            for own in (settings, rowwise.settings if rowwise else settings)
+        )
     )
     if not sound:
         raise ValueError
-    return Model(layout, columns, gases, settings, features, target.astype(np.intp), ppm)
+    return Model(layout, columns, gases, settings, features, target.astype(np.intp), ppm, rowwise)

@@ -29,6 +29,7 @@ from elba.identify.samples import (
 )
 from elba.identify.scaling import LOG, Scaler, filled
 from elba.identify.sources import Data, Loader
+from elba.identify.windows import suits_window
 from elba.recordings.options import OptionValues
 
 if TYPE_CHECKING:
@@ -46,6 +47,14 @@ class Settings:
     sharpness: float  # turns scores into log chances
     limit: float  # of the strangeness
     calibrations: Mapping[str, Calibration]
+
+
+@dataclass(frozen=True)
+class Rowwise:
+    """For a model whose window was not asked for: how to do without, and the usual steps between rows."""
+
+    settings: Settings
+    steps: tuple[float, ...]
 
 
 def make_classifier(layout: Layout, recipe: Recipe, columns: tuple[Column, ...]) -> Classifier:
@@ -68,6 +77,7 @@ class Model:
     features: Floats = field(repr=False)
     target: Ints = field(repr=False)
     ppm: Floats = field(repr=False)
+    rowwise: Rowwise | None = None
     report: "Report | None" = field(default=None, repr=False)  # of the training; a loaded model has none
 
     @cached_property
@@ -116,13 +126,45 @@ class Model:
         if image_column and layout.image_column:
             layout = replace(layout, image_column=image_column)
         samples = loader.load(data, layout).only(self.columns)
-        fresh = None if recalibrate is None else self._fresh(loader.load(recalibrate, layout, labelled=True))
-        loader.notes += samples.notes_on_gaps("are unknown")
+        labelled = None if recalibrate is None else loader.load(recalibrate, layout, labelled=True)
+        model = self._suited_to([samples] if labelled is None else [samples, labelled], loader.notes)
+        fresh = None if labelled is None else model._fresh(labelled)
+        return model._named(samples.only(model.columns), fresh, unknown, adapt, gas, loader.notes)
+
+    def _suited_to(self, data: list[Samples], notes: list[str]) -> "Model":
+        """Itself, or without its window if that was not asked for and the rows are not in time order."""
+        if self.rowwise is None:
+            return self
+        plain, window = self.columns[: len(self.rowwise.steps)], self.layout.window
+        if all(suits_window(samples.only(plain), window, self.rowwise.steps) for samples in data):
+            return self
+        notes.append(
+            f"each row is judged singly: a window takes {window} or more, as close in time as in training"
+        )
+        return replace(
+            self,
+            layout=replace(self.layout, window=0),
+            columns=plain,
+            settings=self.rowwise.settings,
+            features=self.features[:, : len(plain)],
+            rowwise=None,
+        )
+
+    def _named(
+        self,
+        samples: Samples,
+        fresh: Samples | None,
+        unknown: bool,
+        adapt: bool,
+        gas: str | None,
+        notes: list[str],
+    ) -> pd.DataFrame:
+        notes += samples.notes_on_gaps("are unknown")
         whole = samples.usable()
         features = filled(samples.features[whole], self.features)
         result = pd.DataFrame({"gas": pd.Series([], dtype=str), "confidence": []})
         if len(features):
-            verdict, was_adapted = self._verdict(features, adapt, fresh, loader.notes)
+            verdict, was_adapted = self._verdict(features, adapt, fresh, notes)
             chances = softmax(verdict.scores + np.log(self.settings.priors), axis=1)
             rows = np.arange(len(features))
             best = chances.argmax(axis=1) if gas is None else np.full(len(rows), self._index(gas))
@@ -134,12 +176,12 @@ class Model:
                 }
             )
             if len(named) >= 10 and named.mean() < 0.5 and not (adapt or fresh):
-                loader.notes.append(
+                notes.append(
                     "most samples are unlike the training data. If they are taught gases, the sensors have "
                     "drifted: see --recalibrate and --adapt"
                 )
             if self.settings.calibrations:
-                result = result.join(self._amounts(features, result["gas"], fresh, was_adapted, loader.notes))
+                result = result.join(self._amounts(features, result["gas"], fresh, was_adapted, notes))
         result = result.set_axis(np.flatnonzero(whole)).reindex(range(len(samples)))
         result["gas"] = result["gas"].fillna(UNKNOWN)
         result = samples.rows.filter(["file", "row", "start_s", "end_s"]).join(result)
@@ -147,7 +189,7 @@ class Model:
             result["label"] = samples.rows["gas"]
         if samples.rows["ppm"].notna().any():
             result["label_ppm"] = samples.rows["ppm"]
-        result.attrs["notes"] = loader.notes
+        result.attrs["notes"] = notes
         return result
 
     def _index(self, gas: str) -> int:

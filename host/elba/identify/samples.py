@@ -48,6 +48,7 @@ class Layout:
     window: int = 0
     image_column: str = ""
     backbone: str = ""
+    reading: tuple[tuple[str, str], ...] = ()  # the reader's options that the recordings needed
 
     def for_columns(self, columns: Sequence[Column]) -> "Layout":
         """Without the sensors that these features have no need of, so that new data may lack them."""

@@ -1,5 +1,6 @@
 """From whatever a user hands over (files, folders, tables, recordings) to samples."""
 
+import json
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -23,6 +24,7 @@ from elba.recordings.source import Source
 One = str | os.PathLike[str] | pd.DataFrame | Recording
 Data = One | Sequence[One]
 
+_ARCHIVES = (".tar", ".tar.gz", ".tgz", ".zip")
 _ONLY_FOR_RECORDINGS = ("channels", "unit", "time", "time_unit", "rate", "label_column", "sensor", "board")
 _PLAIN_LABEL = "gas"  # says that there is gas, and not which
 
@@ -64,7 +66,7 @@ class Loader:
                 spans = [(span.start_s, span.end_s) for span in labelled_spans(first)]
                 if layout.kind != "device":
                     layout = replace(layout, kind="recordings" if spans in ([], whole) else "exposures")
-                layout = replace(layout, channels=first.channels)
+                layout = replace(layout, channels=first.channels, reading=_remembered(self.options))
         items[0] = replace(items[0], content=first)
         return layout, self._samples(items, layout, group, training=True)
 
@@ -96,6 +98,23 @@ class Loader:
             self.options.setdefault("label_column", layout.label)
         return read(item.content, **self.options)
 
+    def _read(self, path: Path, layout: Layout) -> Recording:
+        """A file that cannot be read without options, and is given none, gets those of the training."""
+        try:
+            return read(path, **self.options)
+        except InputError as error:
+            if self.options or not layout.reading:
+                raise
+            try:
+                options = {name: json.loads(value) for name, value in layout.reading}
+                recording = read(path, **options)
+            except (InputError, ValueError, TypeError):
+                raise error from None
+        given = " ".join(f"--{name.replace('_', '-')} {value}" for name, value in options.items())
+        if (note := f"read as in training, with {given}") not in self.notes:
+            self.notes.append(note)
+        return recording
+
     def _samples(self, items: list[_Item], layout: Layout, group: str | None, training: bool) -> Samples:
         if layout.image_column and self.images is None:
             raise InputError(
@@ -110,9 +129,8 @@ class Loader:
                 if layout.kind == "table":
                     part = self._from_table(item, layout, group, training)
                 else:
-                    recording = (
-                        read(item.content, **self.options) if isinstance(item.content, Path) else item.content
-                    )
+                    content = item.content
+                    recording = self._read(content, layout) if isinstance(content, Path) else content
                     if not isinstance(recording, Recording):
                         raise InputError("the model was trained on recordings, and this is a table")
                     oddities.counts.update(recording.source.counts if recording.source else {})
@@ -170,6 +188,15 @@ class Loader:
         return samples
 
 
+def _remembered(options: OptionValues) -> tuple[tuple[str, str], ...]:
+    """As JSON. New recordings need have no labels."""
+    return tuple(
+        (name, json.dumps(value, default=str))
+        for name, value in options.items()
+        if value is not None and name != "label_column"
+    )
+
+
 def _items(data: Data) -> list[_Item]:
     several = data if isinstance(data, Sequence) and not isinstance(data, str) else [data]
     items: dict[object, _Item] = {}  # a file that is named twice would be on both sides of a fold
@@ -187,6 +214,8 @@ def _items(data: Data) -> list[_Item]:
             items[Path(one).resolve()] = _Item(str(one), Path(one))
     if not items:
         raise InputError("no data was given")
+    if packed := [item.name for item in items.values() if item.name.lower().endswith(_ARCHIVES)]:
+        raise InputError(f"{packed[0]}: it is an archive; unpack it, and give the folder")
     return list(items.values())
 
 

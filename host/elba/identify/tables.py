@@ -9,6 +9,7 @@ import pandas as pd
 
 from elba.errors import InputError
 from elba.identify.samples import Column, Floats, Layout, Samples, listed
+from elba.identify.windows import with_window
 
 _LARGEST = 1e30  # beyond it stand sentinels, whose squares would overflow
 
@@ -90,18 +91,8 @@ def table_samples(table: pd.DataFrame, layout: Layout, group: str | None, traini
         }
     )
     rows["run"] = ((gas != gas.shift()) | (rows["source"] != rows["source"].shift())).cumsum()
-    columns = _describe(layout.inputs)
-    if layout.window > 1:
-        # In training a window must not mix two gases. New data has no labels to go by.
-        windows = pd.DataFrame(features).groupby(rows["run"] if training else np.zeros(len(rows)))
-        rolling = windows.rolling(layout.window, min_periods=1)
-        features = np.hstack([features, rolling.mean().to_numpy(), rolling.std(ddof=0).to_numpy()])
-        columns += [
-            Column(f"{c.name} {term}", c.sensor, f"{c.kind} {term}".strip())
-            for term in ("mean", "spread")
-            for c in columns
-        ]
-    return Samples(tuple(columns), features, rows)
+    samples = Samples(tuple(_describe(layout.inputs)), features, rows)
+    return with_window(samples, layout.window, within_runs=training) if layout.window > 1 else samples
 
 
 def _describe(names: Sequence[str]) -> list[Column]:

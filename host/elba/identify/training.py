@@ -8,9 +8,9 @@ from typing import Unpack
 import numpy as np
 
 from elba.errors import InputError
-from elba.identify import DEFAULT_BACKBONE, concentration, device
+from elba.identify import DEFAULT_BACKBONE, concentration, device, windows
 from elba.identify.methods import AUTOMATIC, METHODS, Recipe
-from elba.identify.model import Model, Settings, dose_scaler, make_classifier
+from elba.identify.model import Model, Rowwise, Settings, dose_scaler, make_classifier
 from elba.identify.novelty import find_limit, make_judge
 from elba.identify.report import Report
 from elba.identify.samples import (
@@ -36,6 +36,7 @@ LEAST_SAMPLES = 3
 MOST_GASES = 200
 MOST_SAMPLES = 20_000
 _MOST_VALIDATED = 2000
+_WINDOW_GAIN = 0.03  # in accuracy, that is worth depending on the order of the rows
 
 
 def train(
@@ -52,7 +53,7 @@ def train(
     ppm: str = Layout.ppm,
     ignore: Several | None = None,
     group: str | None = None,
-    window: int = 0,
+    window: int | None = None,
     images: str | os.PathLike[str] | None = None,
     image_column: str | None = None,
     backbone: str = DEFAULT_BACKBONE,
@@ -66,20 +67,50 @@ def train(
     plan = _Plan(method, row_scaling, float(pca), select, regression, device)
     if (images is None) != (image_column is None):
         raise InputError("--images FOLDER and --image-column COLUMN go together")
-    if window < 0:
+    if window is not None and window < 0:
         raise InputError(f"--window is a number of rows, not {window}")
     layout = Layout(
         "device" if device else "table",
         label=label,
         ppm=ppm,
-        window=window,
+        window=window or 0,
         image_column=image_column or "",
         backbone=backbone if image_column else "",
     )
     loader = Loader(options, images, progress)
     layout, samples = loader.for_training(data, layout, items(ignore), group)
-    samples, gases, target = _labelled(samples, layout, loader.notes)
-    return _fit(layout, samples, gases, target, plan, _priors(priors, gases), loader)
+
+    def fit(layout: Layout, samples: Samples) -> Model:
+        own = replace(loader, notes=list(loader.notes))
+        samples, gases, target = _labelled(samples, layout, own.notes)
+        return _fit(layout, samples, gases, target, plan, _priors(priors, gases), own)
+
+    model = fit(layout, samples)
+    may_choose = window is None and layout.kind == "table" and not (select or images)
+    if not (may_choose and _accuracy(model) < 1 - _WINDOW_GAIN and windows.is_time_series(samples)):
+        return model
+    tried = (
+        fit(replace(layout, window=size), windows.with_window(samples, size, within_runs=True))
+        for size in windows.AUTOMATIC
+    )
+    return _better(model, max(tried, key=_accuracy), samples)
+
+
+def _accuracy(model: Model) -> float:
+    assert model.report
+    return model.report.accuracy
+
+
+def _better(plain: Model, windowed: Model, samples: Samples) -> Model:
+    """A windowed model keeps the plain one's settings, for data that is not in time order."""
+    if _accuracy(windowed) < _accuracy(plain) + _WINDOW_GAIN:
+        return plain
+    assert windowed.report
+    windowed.report.notes.append(
+        f"the rows are in time order, so each is judged with the last {windowed.layout.window} "
+        f"(--window 0 judges them singly, which got {_accuracy(plain):.1%} right)"
+    )
+    return replace(windowed, rowwise=Rowwise(plain.settings, tuple(windows.usual_steps(samples).tolist())))
 
 
 @dataclass(frozen=True)
@@ -287,7 +318,7 @@ def _fit(
         features,
         target,
         ppm,
-        report,
+        report=report,
     )
 
 

@@ -8,7 +8,7 @@ from PIL import Image
 import elba as api
 from elba.cli import train
 from elba.identify.methods import METHODS
-from tests.host.identify.data import NAMES, table
+from tests.host.identify.data import NAMES, recording, table
 from tests.host.link.rig import elba
 
 
@@ -54,6 +54,26 @@ def test_a_semicolon_table_with_its_own_label_column(folder, tmp_path):
         "train", tmp_path / "t.csv", "-o", tmp_path / "m", "--label", "stoff", "--method", "lda", "--no-draw"
     )
     assert (api.load_model(tmp_path / "m").features == api.load_model(folder / "m.model").features).all()
+
+
+def test_identify_reads_bare_logs_with_the_options_that_training_needed(tmp_path):
+    for seed, gas in enumerate(["ethanol", "acetone"] * 3):
+        (tmp_path / "logs" / gas).mkdir(parents=True, exist_ok=True)
+        ohms = pd.DataFrame(recording([(gas, 10)], seed).ohms[180:], columns=list("abcd"))
+        ohms.to_csv(tmp_path / "logs" / gas / f"{seed}.csv", index=False)
+    options = "--rate", 0.5, "--unit", "ohm", "--channels", "a,b,c"
+    elba("train", tmp_path / "logs", "-o", tmp_path / "m", "--method", "lda", "--no-draw", *options)
+    bare = elba("identify", tmp_path / "logs", "-m", tmp_path / "m")
+    assert "read as in training" in bare.err and "--rate 0.5" in bare.err
+    assert (
+        "right" in bare.out
+        and bare.out == elba("identify", tmp_path / "logs", "-m", tmp_path / "m", *options).out
+    )
+
+
+def test_an_archive_is_named_as_one(tmp_path):
+    (tmp_path / "logs.tar.gz").touch()
+    assert "unpack it" in elba("train", tmp_path, "-o", tmp_path / "m").err
 
 
 def test_names_stay_text(tmp_path):

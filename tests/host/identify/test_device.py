@@ -1,11 +1,16 @@
+import re
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import elba
+from elba import boards
 from elba.identify.device import DEVICE_METHODS, quantise, read_device_model
 from elba.identify.files import is_model
 from elba.identify.teaching import collect, require_teachable
 from elba.link.guide import Guide
+from elba.recordings.writer import write
 from elba.simulation.gases import REDUCING
 from elba_core import codec, naming
 from elba_core.compat import words
@@ -46,10 +51,34 @@ def test_the_integers_agree_with_the_floats_and_fit(largest, method):
 def test_a_model_that_cannot_run_there_is_refused_with_those_that_can(largest, tmp_path):
     elba.train(table(), method="lda").save(tmp_path / "m")
     assert is_model(tmp_path / "m")
-    with pytest.raises(elba.InputError, match=r"--device.*lda, naive-bayes"):
+    with pytest.raises(elba.InputError, match=r"(?s)table's features.*--device.*lda and naive-bayes"):
         read_device_model(tmp_path / "m")
     with pytest.raises(elba.InputError, match="lda and naive-bayes can"):
         elba.train(largest, device=True, method="forest")
+
+
+def test_what_a_refused_push_says_to_run_gives_a_model_that_the_device_uses(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    channels = boards.load("bme688").channels
+    doses = [(gas, dose) for dose in (10, 4, 25) for gas in ("ethanol", "acetone")]
+    taught = recording(doses, heaters_c=np.linspace(200, 400, len(channels)))
+    write(replace(taught, channels=channels), "taught.csv")
+    assert rig.elba("train", "taught.csv", "--out", "m.model", "--no-draw").status == 0
+
+    with rig.served("bme688", speed=300) as stage:
+        monkeypatch.setenv("ELBA_PORT", stage.port)
+        refused = rig.elba("push", "m.model")
+        assert refused.status == 2 and "lda and naive-bayes" in refused.err
+        for command in re.findall(r"^ +elba (.*)", refused.err.replace("RECORDINGS", "taught.csv"), re.M):
+            result = rig.elba(*command.split())
+            assert result.status == 0, result.err
+        assert "Pushed the model of acetone, ethanol" in result.out
+        with elba.connect(stage.port) as device:
+            guide = Guide(device, Teacher(stage))
+            guide.warm_up()
+            guide.stretch("air", 60, "")
+            stage.tell("gas ethanol 50")
+            assert guide.wait_until(lambda sample: sample.state == "gas", "", 60).gas == "identifying"
 
 
 @pytest.mark.parametrize(

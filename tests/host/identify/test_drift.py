@@ -3,6 +3,8 @@ import pandas as pd
 import pytest
 
 import elba
+from elba.identify.bayes import Bearing, Normal
+from elba.identify.matching import Matching
 from tests.host.identify.data import NAMES, table
 
 AGED = table(NAMES, each=60, seed=1, ageing=1.5)
@@ -57,3 +59,33 @@ def test_an_untaught_gas_stays_unknown_after_recalibrating():
 def test_fresh_samples_must_name_taught_gases(model, label, cause):
     with pytest.raises(elba.InputError, match=cause):
         model.identify(AGED, recalibrate=AGED[:3].assign(gas=label))
+
+
+@pytest.mark.parametrize("ageing", [0.3, 1.5])
+@pytest.mark.parametrize("counts", [(60, 60, 0, 0), (0, 60, 0, 60), (0, 60, 60, 60), (150, 10, 10, 5)])
+def test_adapting_does_no_harm_where_gases_are_missing_or_rare(model, counts, ageing):
+    parts = [table([gas], each=n, seed=n, ageing=ageing) for gas, n in zip(NAMES, counts, strict=True) if n]
+    some = pd.concat(parts)
+    assert right(model.identify(some, adapt=True, unknown=False)) >= right(
+        model.identify(some, unknown=False)
+    )
+
+
+def test_clusters_get_their_names_from_how_they_lie_and_may_share_one():
+    rng = np.random.default_rng(0)
+    centres, target = rng.normal(0, 1, (5, 20)), np.repeat(range(5), 40)
+    model = Normal(0.01).fit(centres[target] + rng.normal(0, 0.1, (200, 20)), target)
+    truth, clusters = np.repeat([4, 4, 1, 2], 40), np.repeat([0, 1, 2, 3], 40)
+    new = 0.5 * centres[truth] + rng.normal(0, 2, 20) + rng.normal(0, 0.1, (160, 20))
+    names, regret = Matching(model, new, clusters, np.zeros((160, 5))).best()
+    assert list(names) == list(truth) and regret > 5
+    assert Matching(model, new, truth, np.zeros((160, 5))).best()[1] == pytest.approx(0)
+
+
+def test_a_bearing_is_deaf_to_lost_contrast():
+    rng = np.random.default_rng(0)
+    target = np.repeat(range(4), 30)
+    values = (rng.normal(0, 1, (4, 8)) * [[1], [1], [3], [6]])[target] + rng.normal(0, 0.1, (120, 8))
+    faded = values.mean(axis=0) + 0.2 * (values - values.mean(axis=0))
+    assert (Bearing(0.06, 0, 1).fit(values, target).scores(faded).argmax(axis=1) == target).all()
+    assert (Normal(0.06).fit(values, target).scores(faded).argmax(axis=1) == target).mean() < 0.8
