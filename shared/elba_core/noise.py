@@ -72,6 +72,8 @@ def observe(rows: ptr32, signals: ptr32, elapsed_ms: int, knows_air: int) -> int
             error = jump
         elif error > 0 and trend > _STEEP_Q12 + (scatter >> 2):
             continue  # nor is its first rush, which the trend has yet to catch up with
+        elif knows_air != 0 and error ^ trend >= 0 and 5 * (trend if trend > 0 else 0 - trend) > scatter + 16:
+            continue  # nor is gas on its way, which would raise its own limit
         signals[_NOISE_Q12 + i] = _ZERO + error
 
         # A running mean, which forgets quickly while warm-up is steep.

@@ -8,7 +8,7 @@ import pytest
 from elba.detection.replay import detect
 from elba.detection.scoring import Truth, summarise
 from elba.simulation.cases import FAMILIES, draw_case
-from tests.core.story import Story
+from tests.core.story import Story, stored_air
 
 
 def test_each_simulated_family_is_detected_well():
@@ -122,3 +122,14 @@ def test_a_very_coarse_converter_is_learned_from_its_flicker():
     story.digitise = lambda ohms: np.exp(np.round(np.log(ohms) / 0.2) * 0.2)
     assert story.ready().run(1800).states == ["air"]
     assert story.run(20, gas=1.0).last == "gas"
+
+
+def test_an_oxidiser_that_takes_a_minute_to_tell_is_found():
+    story = Story(noise=0.004).ready()
+    assert story.run(90, gas=lambda share: -0.2 * share).until("gas") < 60
+
+
+def test_with_parameters_a_warm_up_that_starts_late_is_no_oxidiser():
+    story = Story(params=stored_air())
+    assert story.run(50).last == "air"
+    assert story.run(150, drift=0.5).states == story.run(300, drift=0.05).states == ["air"]
