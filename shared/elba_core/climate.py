@@ -19,6 +19,7 @@ MAX_SLOPE_Q8 = const(768)
 _TYPICAL_Q8 = const(256)
 _OFFSET_Q20 = const(8 << 20)  # keeps the input positive
 _DRIFT_Q12 = const(12)  # errors from changes slower than this are part of the wander
+_PLAY_Q12 = const(160)  # and those from swings this small, as a thermostat makes, undo each other
 _MOVING_Q12 = const(120)  # a step worth learning from: 4 %RH or 2 degrees
 
 # The table has one part for humidity, then one for temperature ...
@@ -26,7 +27,8 @@ _MEASURED_Q12 = const(0)
 _FELT_Q24 = const(1)  # as the sensors feel it, some seconds late
 _RECENT_Q24 = const(2)  # as the fast reference remembers it
 _PAST_Q24 = const(3)  # over the last minutes
-_PART = const(4)
+_ANCHOR_Q12 = const(4)  # is dragged along behind that, with some play
+_PART = const(5)
 
 # ... and then one row for each channel.
 ROWS = const(2 * _PART)
@@ -53,6 +55,7 @@ def compensate(table: ptr32, signals: ptr32, temp_centi_c: int, rh_centi_pct: in
             felt = measured << 12
             table[at + _RECENT_Q24] = felt
             table[at + _PAST_Q24] = felt
+            table[at + _ANCHOR_Q12] = measured
         before = felt >> 12
         felt += (measured - before) * (ms >> 1)  # 8 s
         table[at + _FELT_Q24] = felt
@@ -83,14 +86,21 @@ def compensate(table: ptr32, signals: ptr32, temp_centi_c: int, rh_centi_pct: in
 def learn(table: ptr32, signals: ptr32, elapsed_ms: int, is_air: int) -> int:
     """Fills DOUBT_Q12 and CREEP_Q24, and learns the slopes from how ln R and the climate have moved."""
     gain = elapsed_ms >> 5 if elapsed_ms < 1 << 16 else 2048  # 131 s
-    wetter = (table[_FELT_Q24] >> 12) - (table[_PAST_Q24] >> 12)
-    warmer = (table[_PART + _FELT_Q24] >> 12) - (table[_PART + _PAST_Q24] >> 12)
-    table[_PAST_Q24] += wetter * gain
-    table[_PART + _PAST_Q24] += warmer * gain
-    moved = (wetter if wetter > 0 else 0 - wetter) + (warmer if warmer > 0 else 0 - warmer)
-    doubt = ((moved - _DRIFT_Q12) * 7) >> 3 if moved > _DRIFT_Q12 else 0
-    signals[_DOUBT_Q12] = doubt
-    signals[_CREEP_Q24] = ((elapsed_ms * 21) >> 6) + doubt * gain  # air wanders by up to 0.07 an hour
+    wetter = warmer = moved = lasting = 0
+    for at in range(0, ROWS, _PART):
+        past = table[at + _PAST_Q24] >> 12
+        wetter = warmer
+        warmer = (table[at + _FELT_Q24] >> 12) - past
+        table[at + _PAST_Q24] += warmer * gain
+        size = warmer if warmer > 0 else 0 - warmer
+        moved += size
+        play = past - table[at + _ANCHOR_Q12]
+        if play >= _PLAY_Q12 or play + _PLAY_Q12 <= 0:
+            table[at + _ANCHOR_Q12] = past - _PLAY_Q12 if play > 0 else past + _PLAY_Q12
+            lasting += size
+    signals[_DOUBT_Q12] = ((moved - _DRIFT_Q12) * 7) >> 3 if moved > _DRIFT_Q12 else 0
+    creep = (elapsed_ms * 21) >> 6  # air wanders by up to 0.07 an hour
+    signals[_CREEP_Q24] = creep + (lasting - _DRIFT_Q12) * gain if lasting > _DRIFT_Q12 else creep
 
     # Normalised least mean squares; a power of two stands in for the squared size of the move.
     shift = 1

@@ -95,7 +95,7 @@ def set_limits(rows: ptr32, signals: ptr32, scatters: int, floor_q12: int) -> in
             limit = signals[_STEP_Q12 + i]
         if limit != signals[_LIMIT_Q12 + i]:
             signals[_LIMIT_Q12 + i] = limit
-            inverse = 0
+            inverse = 0  # 2**16 / limit, a bit at a time
             bit = 1 << 11
             while bit:
                 if (inverse + bit) * limit <= 1 << 16:

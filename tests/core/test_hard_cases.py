@@ -133,3 +133,16 @@ def test_with_parameters_a_warm_up_that_starts_late_is_no_oxidiser():
     story = Story(params=stored_air())
     assert story.run(50).last == "air"
     assert story.run(150, drift=0.5).states == story.run(300, drift=0.05).states == ["air"]
+
+
+@pytest.mark.parametrize("lag_s", [20, 200, 1200])
+@pytest.mark.parametrize("slope", [0.4, 1.6])
+def test_a_garage_is_no_gas_however_slowly_it_chills(lag_s, slope):
+    story, temp_c = Story(period_s=5), 22.0
+    story.climate = (temp_c, 45)
+    story.ready()
+    for target_c in [2] * 720 + [22] * 720:
+        change_c = (target_c - temp_c) * 5 / lag_s
+        temp_c += change_c
+        story.climate = (temp_c, 45)
+        assert story.run(5, drift=-0.015 * slope * change_c).last == "air"

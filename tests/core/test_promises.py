@@ -1,6 +1,7 @@
 """The promises of docs/detector.md, by their numbers."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -119,6 +120,16 @@ def test_2_puffs_do_not_hide_a_slow_fall():
         story.run(30, gas=0.5)
         after = story.run(1170, drift=-0.6 / 18)
     assert after.states == ["gas"]
+
+
+def test_2_an_air_conditioner_does_not_hide_a_slow_fall():
+    story = Story(period_s=5)
+    story.climate = (22, 45)
+    story.ready()
+    for before, after in pairwise(45 + 5 * np.sin(np.arange(361) * np.pi / 10)):
+        story.climate = (22, after)
+        minute = story.run(60, drift=-0.0075 * (after - before) - 0.6 / 360)
+    assert minute.states == ["gas"]
 
 
 def test_2_wander_of_0_4_in_six_hours_does_not_alarm():

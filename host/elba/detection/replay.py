@@ -80,6 +80,7 @@ class Replay:
         for command in block.commands:
             commands[command.row].append(command)
         results, air = array("i"), array("i")
+        keep = results.fromlist
         active = True
         for row, (elapsed_ms, ohms, status, temp, rh) in enumerate(self.inputs(block)):
             if row in commands:
@@ -87,7 +88,7 @@ class Replay:
                     self._obey(command)
                     elapsed_ms = elapsed_ms if command.elapsed_ms is None else command.elapsed_ms
             state = step(elapsed_ms, ohms, status, temp, rh)
-            results.extend((state, detector.level, detector.bouts_per_min, detector.votes, *scores))
+            keep([state, detector.level, detector.bouts_per_min, detector.votes, *scores])
             if active or state >= GAS:
                 update(time_s.item(row))
                 active = state >= GAS  # or FAULT

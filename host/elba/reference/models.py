@@ -65,7 +65,8 @@ def bout_amplitudes(slope: Floats) -> Floats:
 
 def spacings(store: Floats, k: int) -> Floats:
     """Each stored point's mean distance to its `k` nearest others."""
-    return _nearest(store, store, k + 1)[0][:, 1:].mean(axis=1)
+    spacing: Floats = _nearest(store, store, k + 1)[0][:, 1:].mean(axis=1)
+    return spacing
 
 
 def jknn_ratio(points: Floats, store: Floats, spacing: Floats, j: int) -> Floats:
