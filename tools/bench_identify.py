@@ -92,7 +92,7 @@ def few_gases(data: Data) -> Iterator[Line]:
             for model in map(data.model, {1, b - 1}):
                 gains.setdefault(mix, []).append(accuracy(model, table, adapt=True) - accuracy(model, table))
     for mix, own in gains.items():
-        worse = f"worse in {sum(gain < 0 for gain in own)} of {len(own)}, at most by {-min(own):.1%}"
+        worse = f"worse in {sum(gain < 0 for gain in own)} of {len(own)}, at most by {max(0, -min(own)):.1%}"
         yield f"Gain of --adapt with {mix}", f"{np.mean(own):+.1%}; {worse}"
 
 

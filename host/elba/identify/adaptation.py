@@ -22,11 +22,12 @@ from elba.identify.samples import Floats, Ints, rank_within
 _LEAST_PER_GAS = 5
 _MOST_GASES = 50
 _LEAST_SPREAD = 0.3  # of the old samples', across the gases
+_LEAST_SPREAD_OF_FEW = 0.52  # one gas's doses seldom spread further
 _LEAST_CONTRAST = 0.15  # of the old distance between two gases, for their clusters to count as two
 _MOST_MERGED = 0.2  # of the pairs of samples in different clusters
 _MOST_REGRET = 5  # in a matching's worth: the odds given to the new samples' holding most of the gases
-_LEAST_EVENNESS = 0.85  # of the mix of gases, for that: its entropy as a share of the greatest
-_LEAST_LIKENESS = 0.3
+_EVENNESS = (0.75, 0.9)  # the mix's share of the greatest entropy, over which those odds rise from none
+_LEAST_LIKENESS = 0.25
 _LEAST_LIKENESS_OF_FEW = 0.5  # free names find some likeness even among one gas's doses
 _LEAST_TORN = 0.05  # of the samples, that the unadapted model names otherwise than their clump
 _MOST_OF_ONE = 0.8
@@ -60,7 +61,8 @@ def adapted(
         raise CannotAdapt(f"that takes {_LEAST_PER_GAS * count} samples or more")
     model = Normal(0.03).fit(old, target)
     axes = model.parting_axes()[:, :2]
-    if np.exp(np.log(_span(new @ axes) / _span(old @ axes)).mean()) < _LEAST_SPREAD:
+    spread = np.exp(np.log(_span(new @ axes) / _span(old @ axes)).mean())
+    if spread < _LEAST_SPREAD:
         raise CannotAdapt("the samples are so alike that they may all be one gas")
 
     rng = np.random.default_rng(0)
@@ -81,9 +83,10 @@ def adapted(
         renamed, regrets = zip(
             *(Matching(layout, pool, run, sturdy[chosen]).best() for run in runs), strict=True
         )
-        if np.median(regrets) > _MOST_REGRET or entropy(np.bincount(gases), base=count) < _LEAST_EVENNESS:
+        evenness = entropy(votes.mean(axis=0), base=count)
+        if np.median(regrets) >= np.interp(evenness, _EVENNESS, (0, _MOST_REGRET)):
             # Free names are a gamble, which is worth taking only where the old ones plainly fail.
-            if _torn_share(sturdy[chosen], clump) < _LEAST_TORN:
+            if spread < _LEAST_SPREAD_OF_FEW or _torn_share(sturdy[chosen], clump) < _LEAST_TORN:
                 raise CannotAdapt("some gases seem to be rare or missing, and then adapting could do harm")
             (votes, gases), least_likeness = elected(list(renamed)), _LEAST_LIKENESS_OF_FEW
     present, cluster, sizes = np.unique(gases, return_inverse=True, return_counts=True)

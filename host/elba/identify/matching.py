@@ -49,7 +49,9 @@ class Matching:
         starts = (self.names, self._scores.argmax(axis=1), self._across.argmax(axis=1))
         found = np.array([self._climbed(start) for start in starts])
         worth = self.worth(found)
-        return found[worth.argmax()][self.cluster], float(worth.max() - self.worth(self.names[None])[0])
+        return found[worth.argmax()][self.cluster], max(
+            0.0, float(worth.max() - self.worth(self.names[None])[0])
+        )
 
     def _climbed(self, names: Ints) -> Ints:
         """Renames a cluster, or all of its name, or swaps two names, until none of that helps."""
