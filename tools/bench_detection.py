@@ -14,6 +14,8 @@ from pathlib import Path
 from elba.detection import peers
 from elba.detection.evaluate import find_recordings
 from elba.detection.fitting import fit
+from elba.detection.paper import paper_detect
+from elba.detection.paper_settings import PaperSettings
 from elba.detection.parallel import map_on_cores
 from elba.detection.replay import detect
 from elba.detection.scoring import UNSCORED_S, Figures, Mask, Tally, Truth, summarise
@@ -21,8 +23,6 @@ from elba.errors import ElbaError, InputError
 from elba.recordings.reader import read
 from elba.recordings.recording import Recording
 from elba.recordings.writer import write
-from elba.reference.paper import paper_detect
-from elba.reference.settings import PaperSettings
 from elba.simulation.cases import FAMILIES, draw_case
 from elba.text import printable
 from elba_core.states import MODEL_NAMES

@@ -65,7 +65,6 @@ CHIPS = {
     ),
 }
 
-ADS1115_ADDRESSES = range(0x48, 0x4C)
 ADS1115_RATES = (8, 16, 32, 64, 128, 250, 475, 860)  # conversions a second, within 10 %
 ADS1115_FULL_SCALE_VOLTS = 4.096
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from elba.cli.outputs import require_csv_name, require_not_an_input
+from elba.cli.outputs import require_csv_name, require_not_an_input, require_writable
 from elba.cli.reading import Reading, reads_recordings
 from elba.text import printable
 
@@ -22,6 +22,7 @@ def convert(
 
     require_not_an_input(out, [recording, reading.options.get("board")])
     require_csv_name(out)
+    require_writable(out)
     converted = reading.read(recording)
     write(converted, out)
     names = ", ".join(channel.name for channel in converted.channels)

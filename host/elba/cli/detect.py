@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from elba.cli.detector_options import Algorithm, AlgorithmOption, ParamsOption, Sensitivity, SensitivityOption
-from elba.cli.outputs import require_not_an_input
+from elba.cli.outputs import require_csv_name, require_not_a_recording, require_not_an_input
 from elba.cli.paper import chosen_paper, takes_paper_settings
 from elba.cli.reading import STDIN, Reading, reads_recordings
+from elba.detection.paper_settings import PaperSettings
 from elba.errors import InputError
-from elba.reference.settings import PaperSettings
 from elba.text import printable
 
 if TYPE_CHECKING:
@@ -47,6 +47,8 @@ def detect(
     outs = [out] if len(recordings) == 1 else _outs_in_folder(recordings, out)
     for path in filter(None, outs):
         require_not_an_input(path, [*recordings, params, reading.options.get("board")])
+        require_not_a_recording(path)
+        require_csv_name(path)
     jobs = [
         _Job(*paths, params, sensitivity, settings, reading) for paths in zip(recordings, outs, strict=True)
     ]
@@ -64,6 +66,8 @@ def _outs_in_folder(recordings: list[Path], folder: Path | None) -> list[Path | 
         raise InputError("- goes with one recording only")
     if folder is None:
         return [None] * len(recordings)
+    if folder.is_file() or (folder.suffix.lower() in (".csv", ".gz") and not folder.is_dir()):
+        raise InputError(f"with several recordings --out names a folder, not a file such as {folder}")
     names = [Path(path.name.removesuffix(".gz")).stem + ".decisions.csv" for path in recordings]
     if len(set(names)) < len(names):
         raise InputError(f"two recordings have the same name, so their results would collide in {folder}")
@@ -108,7 +112,7 @@ class _Job:
 
     def _detections(self, progress: bool) -> "Iterator[Detection]":
         if self.paper:
-            from elba.reference.paper import paper_detect
+            from elba.detection.paper import paper_detect
 
             yield paper_detect(self.reading.read(self.path, progress), self.paper)
             return

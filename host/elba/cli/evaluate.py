@@ -11,8 +11,8 @@ import typer
 from elba.cli.detector_options import ParamsOption, Sensitivity, SensitivityOption
 from elba.cli.paper import takes_paper_settings
 from elba.cli.reading import STDIN, Reading, reads_recordings
+from elba.detection.paper_settings import PaperSettings
 from elba.errors import InputError
-from elba.reference.settings import PaperSettings
 
 if TYPE_CHECKING:
     from collections.abc import Callable

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from elba.cli.detector_options import parse_span
-from elba.cli.outputs import require_not_an_input
+from elba.cli.outputs import require_not_a_recording, require_not_an_input, require_writable
 from elba.cli.reading import Reading, reads_recordings
 from elba.text import printable
 
@@ -31,6 +31,8 @@ def fit(
     from elba.detection.summary import describe
 
     require_not_an_input(out, [*recordings, reading.options.get("board")])
+    require_not_a_recording(out)
+    require_writable(out)
     air_spans = [parse_span(text, "--air") for text in air or ()]
     gas_spans = [parse_span(text, "--gas") for text in gas or ()]
     parameters = fitting.fit({str(path): reading.read(path) for path in recordings}, air_spans, gas_spans)

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from elba.cli.outputs import ForceOption, require_new
+from elba.cli.outputs import ForceOption, require_csv_name, require_new
 from elba.cli.port import PortOption
 
 
@@ -20,6 +20,7 @@ def log(
     from elba.views import event_log
 
     require_new(out, force)
+    require_csv_name(out)
     with open_device(port) as device:
         events = device.log()[-(last or 0) :]
     if out:

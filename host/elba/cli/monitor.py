@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from elba.cli.outputs import ForceOption, require_new
+from elba.cli.outputs import ForceOption, require_csv_name, require_new
 from elba.cli.port import PortOption
 
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ def monitor(
     from elba.link.session import Session
 
     require_new(record, force)
+    require_csv_name(record)
     orders: deque[str] = deque()
     with suppress(KeyboardInterrupt), open_device(port) as device, ExitStack() as files:
         recorder = None

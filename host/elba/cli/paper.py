@@ -8,8 +8,8 @@ import typer
 
 from elba.cli.detector_options import Algorithm, Sensitivity
 from elba.cli.option_groups import Command, keyword, with_group
+from elba.detection.paper_settings import PaperSettings
 from elba.errors import InputError
-from elba.reference.settings import PaperSettings
 
 _SWITCHES = {"log_input": "--log-input/--raw-input", "veto": "--veto/--no-veto"}
 

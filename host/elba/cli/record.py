@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from elba.cli.outputs import ForceOption, require_new
+from elba.cli.outputs import ForceOption, require_csv_name, require_new
 from elba.cli.port import PortOption
 
 
@@ -37,6 +37,7 @@ def record(
         raise InputError("name the file once: as FILE or with --out")
     path = file or out or Path(f"elba-{datetime.now():%Y%m%d-%H%M%S}.csv")
     require_new(path, force)
+    require_csv_name(path)
     with open_device(port) as device, recording_to(path, device, label) as recorder:
         terminal = Terminal()
         terminal.say(f"Recording to {path}; Ctrl-C ends it.")

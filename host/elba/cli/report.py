@@ -13,10 +13,10 @@ from elba.cli.detector_options import (
     SensitivityOption,
     parse_span,
 )
-from elba.cli.outputs import require_not_an_input
+from elba.cli.outputs import require_not_an_input, require_writable
 from elba.cli.paper import chosen_paper, takes_paper_settings
 from elba.cli.reading import STDIN, Reading, reads_recordings
-from elba.reference.settings import PaperSettings
+from elba.detection.paper_settings import PaperSettings
 from elba.text import printable
 
 
@@ -47,10 +47,11 @@ def report(
     is_html(out)  # refuses any other name before the work is done
     seconds = parse_span(span, "--span") if span else None
     require_not_an_input(out, [recording, params])
+    require_writable(out)
     settings = chosen_paper(algorithm, params, sensitivity, paper)
     rows = reading.read(recording)
     if settings:
-        from elba.reference.paper import paper_detect
+        from elba.detection.paper import paper_detect
 
         detection, title = paper_detect(rows, settings), f"{name}, by ELBA as published"
     else:

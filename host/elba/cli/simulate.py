@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from elba.cli.outputs import require_csv_name
+from elba.cli.outputs import require_csv_name, require_writable
 from elba.errors import InputError
 from elba.text import printable
 
@@ -29,6 +29,7 @@ def simulate(
     if family is None or out is None:
         raise InputError("name a family and a file, as in: elba simulate walk --out walk.csv")
     require_csv_name(out)
+    require_writable(out)
     recording = draw_case(family, seed)
     write(recording, out)
     names = ", ".join(channel.name for channel in recording.channels)

@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from elba.detection.diversity import Ballots, Diversity, count_ballots, diversities
+from elba.detection.paper import paper_detect
+from elba.detection.paper_settings import PaperSettings
 from elba.detection.peers import RS_R0, fixed_threshold
 from elba.detection.replay import detect
 from elba.detection.scoring import Figures, Tally, Truth, summarise
 from elba.errors import InputError
 from elba.recordings.recording import Recording
-from elba.reference.paper import paper_detect
-from elba.reference.settings import PaperSettings
 from elba_core.codec import Document
 from elba_core.states import MODEL_NAMES
 

@@ -21,6 +21,10 @@ File = str | Path | BinaryIO
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _JSON = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"(config|rawData|labelInfo)')
+_NOT_RECORDINGS = {
+    re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"format"\s*:\s*"elba-parameters"'): "a parameter file",
+    re.compile(rb'(?s).*^chip *= *"esp32', re.MULTILINE): "a board file",
+}
 
 
 @contextmanager
@@ -66,6 +70,9 @@ def _open(file: File, progress: Progress | None) -> tuple[bytes, Iterator[bytes]
     first = next(chunks, b"")
     if first.startswith(_OLD_EXCEL):
         raise InputError("it is an .xls or a password-protected workbook: save it as .xlsx or .csv")
+    for pattern, kind in _NOT_RECORDINGS.items():
+        if pattern.match(first):
+            raise InputError(f"it is {kind}, not a recording")
     return first, chain([first], chunks)
 
 

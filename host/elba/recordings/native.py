@@ -16,6 +16,12 @@ OHM, FAULT = "_ohm", "_fault"  # after a channel's name
 _DOCUMENT_KINDS = {"zero": "", "force-zero": "", "parameters": codec.PARAMETERS, "snapshot": codec.SNAPSHOT}
 
 
+def is_native(start: bytes) -> bool:
+    """Whether a file that starts so has the header that Elba writes."""
+    header = start.partition(b"\n")[0]
+    return header.startswith(f"{TIME},".encode()) and OHM.encode() in header
+
+
 def encode_note(channels: Sequence[Channel], commands: Sequence[Command]) -> str:
     note: dict[str, object] = {}
     if channels:

@@ -6,7 +6,7 @@ import zlib
 import numpy as np
 
 from elba.errors import InputError
-from elba.simulation.air import Air, Conditions, Exposure, Move, gusts
+from elba.simulation.air import Air, Conditions, Exposure, gusts
 from elba.simulation.element import USUAL_HEATER_C, Element, Material, Traits, draw_traits
 from elba.simulation.gases import GASES
 
@@ -63,9 +63,6 @@ class World:
         for exposure in self.air.exposures:
             if exposure.start_s <= self.time_s:
                 exposure.end_s = min(exposure.end_s, self.time_s)
-
-    def change_climate(self, temp_change_c: float, rh_change_pct: float, lag_s: float = 8.0) -> None:
-        self.air.moves.append(Move(self.time_s, temp_change_c, rh_change_pct, lag_s))
 
     @property
     def temp_c(self) -> float:

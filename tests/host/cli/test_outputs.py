@@ -46,3 +46,40 @@ def test_an_input_is_refused_as_the_output(command):
 def test_calibrate_keeps_its_two_files_apart():
     result = elba("calibrate", "--out", "c.csv", "--record", "c.csv", "--port", "none")
     assert (result.status, result.err) == (2, "elba: --out and --record name the same file\n")
+
+
+@pytest.mark.parametrize("command", ["fit", "detect"])
+@pytest.mark.parametrize("name", ["first.csv", "first.csv.gz"])
+def test_a_forgotten_name_after_out_costs_no_recording(command, name):
+    elba("simulate", "jar", "--out", name)
+    before = Path(name).read_bytes()
+    Path("second.csv").write_bytes(before)
+    result = elba(command, "--out", name, "second.csv")
+    assert result.status == 2
+    assert "would overwrite a recording" in result.err
+    assert Path(name).read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("detect a.csv --out new.xlsx", "written as CSV"),
+        ("log --out new.xlsx --port none", "written as CSV"),
+        ("record new.xlsx --port none", "written as CSV"),
+        ("monitor --record new.xlsx --port none", "written as CSV"),
+        ("calibrate --record new.xlsx --port none", "written as CSV"),
+        ("simulate jar --out -", "not standard output"),
+        ("convert a.csv --out -", "not standard output"),
+        ("fit a.csv --out -", "not standard output"),
+        ("pull --out - --port none", "not standard output"),
+        ("fit a.csv --out data", "is a folder"),
+        ("report a.csv --out new/r.html", "no folder new"),
+        ("detect a.csv b.csv --out new.csv", "names a folder"),
+    ],
+)
+def test_a_mistaken_name_is_refused_before_any_work(command, cause):
+    before = set(Path().iterdir())
+    result = elba(*command.split())
+    assert result.status == 2
+    assert cause in result.err
+    assert set(Path().iterdir()) == before

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from elba.errors import InputError
+from elba.simulation.air import Move
 from elba.simulation.world import World
 
 
@@ -74,7 +75,7 @@ def test_the_heater_must_warm_up_each_time_it_is_switched_on():
 def test_climate_moves_and_takes_the_sensor_with_it():
     world, sensor = warm()
     air = ln_ohms(world, sensor, 0)
-    world.change_climate(-20, 0)
+    world.air.moves.append(Move(world.time_s, -20, 0, 8.0))
     assert ln_ohms(world, sensor, 200) - air > 0.1
     assert (world.temp_c, world.rh_pct) == pytest.approx((2, 45), abs=1)
 

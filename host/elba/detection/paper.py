@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from elba.detection.events import Event
+from elba.detection.paper_settings import PaperSettings
 from elba.detection.peers import held_ln_ohms
 from elba.detection.replay import Detection
 from elba.detection.scoring import Mask, runs
 from elba.recordings.recording import Recording
 from elba.reference import models
 from elba.reference.models import Floats
-from elba.reference.settings import PaperSettings
 from elba_core.channel import OPEN, STATUS_NAMES
 from elba_core.states import (
     AIR,

@@ -3,10 +3,10 @@ from dataclasses import fields, replace
 import numpy as np
 import pytest
 
+from elba.detection.paper import paper_detect
+from elba.detection.paper_settings import PaperSettings
 from elba.errors import InputError
 from elba.reference import models
-from elba.reference.paper import paper_detect
-from elba.reference.settings import PaperSettings
 from elba_core.channel import OPEN
 from elba_core.states import BOUTS, GAUSSIAN, MAHALANOBIS, NEIGHBOURS
 from tests.host.simulation.scenes import recording_of
