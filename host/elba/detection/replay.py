@@ -4,6 +4,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from elba.detection.events import Event as Event
 from elba.detection.events import EventTracker
 from elba.detection.parameters import Parameters, build_detector
 from elba.errors import InputError
+from elba.recordings.reader import as_recording
 from elba.recordings.recording import Command, Recording
 from elba_core import climate
 from elba_core.channel import MAX_OHMS, Channel
@@ -40,7 +42,7 @@ class Detection:
 
 
 def detect(
-    recording: Recording,
+    recording: Recording | str | Path,
     params: Parameters | None = None,
     sensitivity: str = "normal",
     without: Collection[str] = (),
@@ -51,6 +53,8 @@ def detect(
 
     `without` leaves models, or "veto", out of the vote. `trace` also keeps the reference for clean air.
     """
+    recording = as_recording(recording)
+    without = [without] if isinstance(without, str) else without
     return Replay(recording.channels, params, sensitivity, without).run(recording, trace, watch)
 
 

@@ -36,6 +36,10 @@ def read(
     return replace(blocks[0], commands=commands, **arrays)
 
 
+def as_recording(given: Recording | str | Path) -> Recording:
+    return given if isinstance(given, Recording) else read(given)
+
+
 def read_blocks(
     file: str | Path | BinaryIO, *, progress: Progress | None = None, **options: Unpack[OptionValues]
 ) -> Iterator[Recording]:
