@@ -26,8 +26,9 @@ class Source:
             return BoardFile.model_validate(tomllib.loads(self.text))
         except tomllib.TOMLDecodeError as error:
             cause, _, where = str(error).rpartition(" (at ")
-            number = int(line[1]) if (line := re.match(r"line (\d+)", where)) else len(self.text.splitlines())
-            hint = "Text goes in quotes; a number has a decimal point, and no unit or comma."
+            last = self.text.rstrip("\n").count("\n") + 1
+            number = int(line[1]) if (line := re.match(r"line (\d+)", where)) else last
+            hint = _syntax_hint(self._lines[number - 1])
             raise self._error(number, f"not valid TOML: {cause}. {hint}") from None
         except RecursionError:
             raise InputError(f"{self.label}: not a board file: its brackets nest too deeply") from None
@@ -70,6 +71,14 @@ class Source:
                 with suppress(tomllib.TOMLDecodeError):
                     return count, tomllib.loads("\n".join(self._lines[:count]) + ending)
             count -= 1
+
+
+def _syntax_hint(line: str) -> str:
+    if re.match(r"\s*\[sensor\]", line):
+        return "Each sensor begins with [[sensor]], in double brackets."
+    if re.match(r"[^#=]*=\s*(True|TRUE|False|FALSE|(?i:yes|no|on|off))\b", line):
+        return "Write true or false, in lower case."
+    return "Text goes in quotes; a number has a decimal point, and no unit or comma."
 
 
 def _holds(value: Any, place: Place) -> bool:

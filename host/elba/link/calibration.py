@@ -23,6 +23,8 @@ def fit_and_push(guide: Guide, air_s: float, with_gas: bool | None) -> Document:
     if with_gas is None:
         answer = guide.ask("3. Do you have a test gas, such as a tissue with a little alcohol? [y/N]")
         with_gas = answer.lower() in ("y", "yes")
+    else:
+        guide.say("3. Test gas." if with_gas else "3. Test gas: skipped.")
     gas = _test_gas(guide) if with_gas else []
     guide.say("4. Fitting, and pushing the parameters.")
     document = fit([guide.recording()], air=[air], gas=gas)

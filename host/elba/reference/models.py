@@ -1,6 +1,6 @@
 """The four models' formulas in floating point (Fan et al. 2022, doi 10.3389/fchem.2022.863838).
 
-The integer core is tested against these, `elba fit` estimates with them, and the paper's algorithm is built on them.
+The integer core is tested against these; `elba fit` and the paper's algorithm are built on them.
 """
 
 import warnings
@@ -70,7 +70,7 @@ def spacings(store: Floats, k: int) -> Floats:
 
 
 def jknn_ratio(points: Floats, store: Floats, spacing: Floats, j: int) -> Floats:
-    """Each point's mean distance to its `j` nearest in the store, over their own spacing (Khan and Ahmad 2018)."""
+    """Each point's mean distance to its `j` nearest stored ones, over their spacing (Khan and Ahmad 2018)."""
     distance, index = _nearest(points, store, j)
     ratio: Floats = distance.mean(axis=1) / spacing[index].mean(axis=1)
     return ratio

@@ -32,6 +32,8 @@ MISTAKES = [
     ("starter", "load_ohm = 1000  #", "load_ohm = 1k  #", "no unit"),
     ("starter", "load_ohm = 1000  #", "load_ohm = 1  #", "greater than or equal to 100"),
     ("starter", "load_ohm = 1000  #", "load_ohm = nan  #", "finite"),
+    ("starter", "latching = true", "latching = True", "in lower case"),
+    ("starter", '[[sensor]]\nname = "mq6"', '[sensor]\nname = "mq6"', "double brackets"),
     ("starter", "volts = 5.0", "volts = 5,0", "decimal point"),
     ("starter", 'name = "mq5"', 'name = "mq2"', "already a channel named mq2"),
     ("starter", 'name = "mq5"', 'name = "mq 5"', "letters, digits or underscores"),
@@ -73,7 +75,7 @@ def test_the_message_names_the_line_and_the_cause(board, old, new, words):
     message, line = refusal(edited(board, old, new)).split("\n")
     assert message.startswith(f"mine.toml, line {number}: ")
     assert words in message
-    assert new in line
+    assert new.partition("\n")[0] in line
 
 
 @pytest.mark.parametrize(
