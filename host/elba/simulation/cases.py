@@ -331,3 +331,12 @@ def gas_in_warm_up(rng: Rng) -> Scene:
     scene.expose((0.8, 2.0), (240, 500), plume=bool(rng.random() < 0.5))
     scene.wait((500, 700))
     return _plumes(scene, 1)
+
+
+@_family
+def interference(rng: Rng) -> Scene:
+    """Plumes; then an hour in which a radio or a loose contact moves one channel by 1 to 4 % for seconds."""
+    scene = _plumes(Scene(rng), 2)
+    scene.bursts = [(s, s + scene.draw((1, 4))) for s in scene.now_s + rng.uniform(0, HOUR_S, 6)]
+    scene.now_s += HOUR_S + 60
+    return scene

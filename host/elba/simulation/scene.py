@@ -38,6 +38,7 @@ class Scene:
         self.noise = self.draw((0.001, 0.006))
         self.flicker = 0.0  # the most that a channel has of noise that lasts for seconds
         self.glitches_per_hour = 0.3
+        self.bursts: list[Range] = []  # of interference, each on one channel
         self.adc_bits: int | None = None
         self.jitter = 0.0  # the sigma of ln(time step)
         self.gaps: list[Range] = []
@@ -98,6 +99,9 @@ class Scene:
         glitches = rng.poisson(self.glitches_per_hour * self.now_s / HOUR_S)
         spikes = rng.uniform(0.08, 0.8, glitches) * rng.choice((-1, 1), glitches)
         ln_ohm[rng.integers(rows, size=glitches), rng.integers(count, size=glitches)] += spikes
+        for start_s, end_s in self.bursts:
+            during = (air.time_s >= start_s) & (air.time_s < end_s)
+            ln_ohm[during, rng.integers(count)] += self.draw((0.01, 0.04)) * rng.choice((-1, 1))
         ohms = self._digitise(np.exp(ln_ohm)).round().clip(1, MAX_OHMS)
         status = np.full((rows, count), FRESH, np.uint8)
         if self.staggered:
