@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from elba.detection.replay import detect
+from elba.detection.replay import Replay
 from elba.detection.spans import Source
 from elba.errors import InputError
 from elba.reference.models import Floats, mcd
@@ -93,28 +93,26 @@ def _observe(source: Source) -> tuple[Document, Floats]:
     recording, air = source.recording, source.air.tolist()
     end = int(np.flatnonzero(source.air)[-1]) + 1
     seen: list[list[int]] = []
-    learned: list[Document] = []
 
     def watch(row: int, elapsed_ms: int, detector: Detector) -> None:
         if air[row] and detector.since_tick_ms == 0 and detector.state != GAS:
             seen.append(column(detector.signals, NOISE_Q12, ZERO) + column(detector.signals, TREND_Q12, ZERO))
-        if row == end - 1:
-            learned.append(stored.parameters(detector))
-            for channel, fault in zip(detector.channels, detector.faults, strict=True):
-                if fault:
-                    raise source.error(
-                        f"channel {channel.name} is dead: {STATUS_NAMES[fault]} as the clean air ends"
-                    )
 
     rows: dict[str, Any] = {
         name: value[:end] for name, value in vars(recording).items() if isinstance(value, np.ndarray)
     }
-    detect(replace(recording, **rows, commands=()), watch=watch)
+    replay = Replay(recording.channels)
+    replay.run(replace(recording, **rows, commands=()), watch=watch)
+    for channel, fault in zip(recording.channels, replay.detector.faults, strict=True):
+        if fault:
+            raise source.error(f"channel {channel.name} is dead: {STATUS_NAMES[fault]} as the clean air ends")
+
     noise, trend = np.hsplit(np.array(seen, float).reshape(-1, 2 * len(recording.channels)), 2)
     noise[noise == -ZERO] = np.nan
     # Steep warm-up, or gas, spoils the samples. Keep the flat ones, or else the flattest third.
     steepness = np.abs(trend).mean(axis=1)
-    return learned[0], noise[steepness <= np.quantile([*steepness, 0], 1 / 3).clip(_FLAT_Q12)]
+    flat = steepness <= np.quantile([*steepness, 0], 1 / 3).clip(_FLAT_Q12)
+    return stored.parameters(replay.detector), noise[flat]
 
 
 def _scatter(size: Floats) -> float:
