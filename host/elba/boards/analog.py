@@ -36,6 +36,13 @@ def analog_part(sensor: Sensor, table: Place) -> AnalogPart | None:
     return part
 
 
+def least_air_ohm(sensor: Sensor, part: AnalogPart | None) -> float:
+    """The least that a healthy specimen reads in clean air, or 0 if that is not known."""
+    if part is None or (part.cycle and sensor.heater and sensor.heater.model_fields_set & {"volts", "mw"}):
+        return 0  # the range of a cycled part does not hold under steady heat
+    return min(part.air_range_ohm[0], sensor.air_ohm or math.inf)
+
+
 def build_circuit(file: BoardFile, chip: Chip, sensor: Sensor, where: Input, table: Place) -> Circuit:
     if sensor.load_ohm is None:
         raise Mistake(

@@ -74,26 +74,34 @@ class AnalogPart:
     heater_volts: float
     heater_ohm: float
     air_ohm: float  # a value to plan with: specimens differ tenfold
+    air_range_ohm: tuple[float, float]  # of specimens in clean air, by the data sheet
     direction: str = "falls"
     min_load_ohm: float = 450
     cycle: tuple[tuple[float, float, bool], ...] = ()  # volts, seconds, whether the step is read
 
 
-_MICS_RED = AnalogPart(2.4, 75, 400e3, min_load_ohm=820)
-_MICS_OX = AnalogPart(1.7, 66, 4e3, "rises", min_load_ohm=820)
+# The sheets of the MQs, the TGS2611 and the TGS2620 give the range in a test gas. The curve for that gas
+# turns it into the range in clean air.
+_MICS_RED = AnalogPart(2.4, 75, 400e3, (100e3, 1.5e6), min_load_ohm=820)
+_MICS_OX = AnalogPart(1.7, 66, 4e3, (800, 20e3), "rises", min_load_ohm=820)
 ANALOG_PARTS = {
-    **{f"MQ-{number}": AnalogPart(5, 31, 30e3) for number in (2, 4, 5, 6)},
-    **{f"MQ-{number}": AnalogPart(5, 31, 100e3) for number in (3, 8, 135)},
-    "MQ-7": AnalogPart(5, 31, 100e3, cycle=((5, 60, False), (1.4, 90, True))),
-    "TGS2600": AnalogPart(5, 119, 30e3),
-    "TGS2602": AnalogPart(5, 89, 30e3),
-    "TGS2611": AnalogPart(5, 89, 20e3),
-    "TGS2620": AnalogPart(5, 119, 40e3),
+    "MQ-2": AnalogPart(5, 31, 30e3, (33e3, 330e3)),
+    "MQ-3": AnalogPart(5, 31, 100e3, (120e3, 1.2e6)),
+    "MQ-4": AnalogPart(5, 31, 30e3, (16e3, 160e3)),
+    "MQ-5": AnalogPart(5, 31, 30e3, (240e3, 1.4e6)),
+    "MQ-6": AnalogPart(5, 31, 30e3, (27e3, 270e3)),
+    "MQ-7": AnalogPart(5, 31, 100e3, (55e3, 550e3), cycle=((5, 60, False), (1.4, 90, True))),
+    "MQ-8": AnalogPart(5, 31, 100e3, (700e3, 4.2e6)),
+    "MQ-135": AnalogPart(5, 31, 100e3, (110e3, 720e3)),
+    "TGS2600": AnalogPart(5, 119, 30e3, (10e3, 90e3)),
+    "TGS2602": AnalogPart(5, 89, 30e3, (10e3, 100e3)),
+    "TGS2611": AnalogPart(5, 89, 20e3, (6e3, 60e3)),
+    "TGS2620": AnalogPart(5, 119, 40e3, (20e3, 100e3)),
     "MiCS-2714": _MICS_OX,
     "MiCS-5524": _MICS_RED,
     "MiCS-6814-RED": _MICS_RED,
     "MiCS-6814-OX": _MICS_OX,
-    "MiCS-6814-NH3": AnalogPart(2.2, 73, 150e3, min_load_ohm=820),
+    "MiCS-6814-NH3": AnalogPart(2.2, 73, 150e3, (10e3, 1.5e6), min_load_ohm=820),
 }
 
 
