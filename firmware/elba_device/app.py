@@ -4,14 +4,20 @@ Nothing in the loop waits. Each pass polls the sensors and the panel, and then d
 chore (a write to flash, a console line, a strip of the display), and only if no sample is due soon.
 """
 
+import json
 import sys
 
 import machine
 
 from elba_core.compat import const
 from elba_core.lines import compose
-from elba_device import clock, overlays
-from elba_device.instrument import Halt
+from elba_device import clock, selftest
+from elba_device.console.commands import Commands
+from elba_device.console.console import Console
+from elba_device.console.port import Port
+from elba_device.instrument import Halt, Instrument
+from elba_device.panel.panel import Panel
+from elba_device.sensing.sensors import Sensors
 
 _CHORE_MS = const(250)  # no chore starts this close to a sample, or in the second half of a short period
 _WATCHDOG_SLACK_MS = const(8000)
@@ -20,19 +26,26 @@ _CRASH_PAUSE_MS = const(2000)
 
 class App:
     def __init__(self, board_path: str) -> None:
-        from elba_device import wiring
-
-        self.port, self.sensors, self.instrument, self.panel, self.console = wiring.wire(board_path)
+        """Switches nothing on, so a failure here leaves nothing to undo."""
+        with open(board_path) as file:
+            config = json.load(file)
+        self.port = Port()
+        self.sensors = Sensors(config)
+        self.instrument = Instrument(config, self.sensors, self.port)
+        self.panel = Panel(config, self.instrument)
+        self.commands = Commands(config, self.instrument, self.port)
+        self.console = Console(self.commands, self.port)
         self._period_ms = self.sensors.period_ms
         self._due = 0
         self._chore_owed = False  # one after each sample, even on a board that never has time to spare
 
     def switch_on(self) -> None:
-        from elba_device import wiring
-
         self._watchdog = machine.WDT(timeout=2 * self._period_ms + _WATCHDOG_SLACK_MS)
-        began = wiring.switch_on(self.sensors, self.panel, self.console)
-        self._due = clock.ticks_add(began, self._period_ms)
+        self.panel.start(clock.ticks_ms())
+        self.console.greet()
+        now = clock.ticks_ms()
+        self.sensors.start(now)
+        self._due = clock.ticks_add(now, self._period_ms)
 
     def poll(self) -> None:
         """One pass of the loop."""
@@ -44,9 +57,16 @@ class App:
         spare_ms = clock.ticks_diff(self._due, now)
         if self._chore_owed or spare_ms >= _CHORE_MS or 2 * spare_ms >= self._period_ms:
             self._chore_owed = False
-            if self.instrument.work() or self.panel.work() or self.console.work(now):
+            if self._chore(now):
                 return
         clock.sleep_ms(min(wait_ms, self.sensors.wait_ms(now), self.port.wait_ms(now)))
+
+    def _chore(self, now: int) -> bool:
+        """False if there was none to do."""
+        if self.instrument.verdict == "running" and self.sensors.tested:
+            selftest.conclude(self.instrument, self.port)
+            return True
+        return self.instrument.work() or self.panel.work() or self.console.work(now)
 
     def _sample(self, now: int) -> None:
         instrument = self.instrument
@@ -59,8 +79,7 @@ class App:
         self._chore_owed = True
         instrument.follow_up()
         self.port.send_sample(instrument.sample)
-        if self.console.rest() and not instrument.memory.saving:
-            overlays.drop()
+        self.commands.drop_abandoned_transfer()
 
     def stop(self) -> None:
         while True:

@@ -172,11 +172,6 @@ class Instrument:
 
     def work(self) -> bool:
         """One short chore that needs the flash. False if there is none to do."""
-        if self.verdict == "running" and self.sensors.tested:
-            from elba_device import selftest
-
-            selftest.conclude(self, self._port)
-            return True
         return self.log.work() or self.memory.work()
 
     def flush(self) -> None:

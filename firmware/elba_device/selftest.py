@@ -1,4 +1,4 @@
-"""Ends the power-on self-test, once every part has had time to answer. An overlay, as it runs once."""
+"""Ends the power-on self-test, once every part has had time to answer."""
 
 from elba_core.compat import TYPE_CHECKING
 from elba_core.lines import compose

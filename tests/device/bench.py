@@ -24,7 +24,7 @@ UNIX = Path(__file__).parent / "unix"
 @cache
 def compiled(board):
     """The firmware as `elba flash` makes it for a chip, but with this machine's code."""
-    return bundle.compile_modules(bundle.linked(boards.load(board)), "x64")
+    return bundle.compile_modules(bundle.sources(boards.load(board)), "x64")
 
 
 def write_files(folder, files):

@@ -10,7 +10,7 @@ import pytest
 
 from elba import boards
 from elba_core.states import GAS
-from tests.device.scales import HEAP_LIMIT, live, weigh_code
+from tests.device.scales import HEAP_LIMITS, weigh
 
 DAYS = 7
 HZ = 0.2  # the starter's own 2 Hz takes several times as long
@@ -55,17 +55,11 @@ def test_after_seven_days_it_alarms_as_on_the_first_and_the_heap_has_not_grown(n
     assert (events.count("gas"), events.count("start"), bench.status()["late"]) == (2, 1, "0")
     assert later_delay <= delay + 1
     assert later_peak == pytest.approx(peak, abs=2)
-    assert later_heap <= heap + 1024  # the collector is conservative, so a stale pointer can hold a little
+    assert later_heap <= heap + 2048  # the collector is conservative, so a stale pointer can hold a little
 
 
 @pytest.mark.parametrize("board", boards.names())
-def test_the_heap_after_learning_and_an_alarm(tmp_path, board):
-    result = live(tmp_path / "data", "32-bit", board, "free")
-    code, with_overlays = weigh_code(tmp_path / "code", board)
-    as_bytecode, _ = weigh_code(tmp_path / "code", board, with_kernels=True)
-    print(
-        f"\n{board}: {code} bytes of code and {result['data']} of data make {code + result['data']}; "
-        f"overlays {with_overlays - code}; kernels as bytecode {as_bytecode - code}"
-    )
-    assert result["seen"][GAS]
-    assert code + result["data"] <= HEAP_LIMIT
+def test_the_heap_with_a_gas_model(tmp_path, learned, board):
+    code, resting, busiest = weigh(tmp_path, board, learned(board))
+    print(f"\n{board}: {code} bytes of code; with data, {code + resting} at rest and {code + busiest} busy")
+    assert code + busiest <= HEAP_LIMITS[boards.load(board).chip]

@@ -197,7 +197,7 @@ def test_remembered_air_makes_it_ready_sooner(new, ready):
 
 
 @pytest.mark.parametrize("board", boards.names())
-def test_each_board_starts_and_answers_as_it_is_linked_for_a_chip(new, board):
+def test_each_board_starts_and_answers_as_it_is_compiled_for_a_chip(new, board):
     bench = new("micropython", board)
     bench.run(30)
     assert bench.events("self-test")[0].text == "passed"

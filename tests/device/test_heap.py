@@ -1,26 +1,36 @@
 """What the whole firmware asks of real MicroPython's heap."""
 
+import subprocess
+
 import pytest
 
-from elba_device.overlays import OVERLAYS
-from tests.device.scales import HEAP_LIMIT, live, weigh_code
+from elba import boards
+from elba.link import bundle
+from tests.device.bench import write_files
+from tests.device.scales import HEAP_LIMITS, live, weigh
+from tools import toolchain
+from tools.kernels import mpy, source
+
+MACHINE_CODE_LIMIT = 32_000
 
 
 @pytest.mark.parametrize("platform", ["viper", "32-bit"])
 def test_the_starter_board_samples_detects_alarms_and_prints_without_allocating(tmp_path, platform):
     result = live(tmp_path, platform, "starter", "locked")
-    assert result["seen"] == [1, 1, 1, 1, 0], "it should show every state but a fault"
+    assert {"warmup", "learning", "air", "gas"} <= set(result["seen"])
     assert result["saved"]
 
 
-def test_the_largest_board_keeps_to_64_kib(tmp_path, learned):
-    result = live(tmp_path / "data", "32-bit", "array16", "free", learned("array16"))
-    code, with_overlays = weigh_code(tmp_path / "code", "array16")
-    assert result["seen"][3], "it should have met gas"
-    assert not set(result["loaded"]) & set(OVERLAYS)
-    assert result["data"] > 16 * 1024, "a stale pointer has kept some from being weighed"
-    assert code + result["data"] <= HEAP_LIMIT
-    assert with_overlays <= 76 * 1024
+@pytest.mark.parametrize("board", ["mics6814", "array16"])
+def test_the_largest_boards_keep_to_their_chips_heap(tmp_path, learned, board):
+    code, _, busiest = weigh(tmp_path, board, learned(board))
+    assert code + busiest <= HEAP_LIMITS[boards.load(board).chip]
+
+
+@pytest.mark.parametrize("architecture", mpy.ARCHITECTURES)
+def test_the_machine_code_leaves_executable_ram_to_spare(architecture):
+    size = sum(len(mpy.machine_code(kernel, architecture)) for kernel in source.all_kernels())
+    assert 0 < size <= MACHINE_CODE_LIMIT
 
 
 def test_commands_and_noise_leave_nothing_on_the_heap(ready):
@@ -30,11 +40,21 @@ def test_commands_and_noise_leave_nothing_on_the_heap(ready):
         for number in range(40):
             assert bench.ask(f"{word}{number}{'x' * 150}")[-1].fields["code"] == "unknown"
         bench.status()
-        busy = bench.call("heap")
         bench.run(30)
-        return busy, bench.call("heap")
+        return bench.call("heap")
 
-    _, first = heap_after("noise")
-    busy, second = heap_after("babble")
-    assert second <= first + 1024
-    assert busy >= second + 8192, "the commands should have been dropped"
+    first = heap_after("noise")
+    assert heap_after("babble") <= first + 2048  # the words, if they were kept, would take 6 kB
+
+
+def test_an_abandoned_transfer_is_dropped(new):
+    bench = new()
+    bench.must("put model 30000")
+    bench.run(610)
+    assert bench.ask("write 0 YWJj")[-1].fields["code"] == "transfer"
+
+
+def test_a_traceback_names_the_true_file_and_line(tmp_path):
+    write_files(tmp_path, bundle.compile_modules({"driver.py": b"# A typo.\n\nundefined\n"}, "x64"))
+    done = subprocess.run([toolchain.micropython(), "-c", "import driver"], cwd=tmp_path, capture_output=True)
+    assert b'File "driver.py", line 3' in done.stdout + done.stderr

@@ -245,7 +245,7 @@ def test_the_watchdog_restarts_a_loop_that_hangs(ready):
 @pytest.mark.parametrize("missing", ["slot", "a/board.json", "a/elba_core/detector.py"])
 def test_incomplete_firmware_says_so_and_heats_nothing(new, platform, missing):
     if platform == "micropython" and missing != "slot":
-        missing = "a/elba_device/app.mpy"  # the test rig itself reads board.json
+        missing = "a/elba_core/detector.mpy"  # the test rig itself reads board.json
     bench = new(platform, files={missing: None})
     assert bench.run(70) == []
     assert {(line.kind, line.fields["reason"]) for line in bench.lines} == {("halt", "incomplete")}
@@ -271,19 +271,3 @@ def test_the_log_keeps_500_events_through_damage_and_spreads_its_wear(ready, pla
         bench.call("power_cut")
         bench.run(5)
         assert len(bench.log()) == len(ids)  # two lost, two new
-
-
-def test_code_that_cannot_be_loaded_costs_a_command_or_a_save_but_not_the_alarm(ready):
-    bench = ready()
-    bench.run(30)
-    folders = [bench.board.flash.folder / "a/elba_device" / name for name in ("console", "storage")]
-    for folder in folders:
-        folder.rename(folder.with_suffix(".hidden"))
-    bench.press(3)  # a zero, which it wants to save
-    assert bench.ask("status")[-1].fields["code"] == "internal"
-    bench.gas(0.8)
-    bench.until("gas", limit_s=10)
-    for folder in folders:
-        folder.with_suffix(".hidden").rename(folder)
-    assert bench.status()["storage"] == "failing"
-    assert len(bench.events("start")) == 1

@@ -16,7 +16,6 @@ from pathlib import Path
 
 from tools.kernels import mpy
 from tools.kernels.recorder import WORD_MASK, Call, Pointer
-from tools.kernels.source import Kernel
 
 # Code and data keep to their own pages, or each store would make QEMU translate the code again.
 _DRIVER = 0x400000
@@ -120,11 +119,6 @@ def instructions(calls: list[Call], architecture: str) -> int:
     return sum(int(address, 16) >= _KERNELS for address in addresses)
 
 
-def machine_code(kernel: Kernel, architecture: str) -> bytes:
-    linked, name = mpy.linked_kernels(architecture), kernel.definition.name
-    return linked.get(f"{kernel.file.stem}_{name.lstrip('_')}") or linked[name]  # the first if names clash
-
-
 class _Memory(bytearray):
     def __init__(self, origin: int, size: int) -> None:
         super().__init__(size)
@@ -149,7 +143,8 @@ class _Program:
         self.code = _Memory(_DRIVER, _KERNELS - _DRIVER)
         self.code.put(_DRIVER, _assembled(self.machine.driver))
         self.code.put(_IDENTITY, _assembled(self.machine.identity))
-        entries = {k: self.code.add(machine_code(k, architecture)) for k in {call.kernel for call in calls}}
+        kernels = {call.kernel for call in calls}
+        entries = {kernel: self.code.add(mpy.machine_code(kernel, architecture)) for kernel in kernels}
 
         data = self.data = _Memory(_DATA, 4 + len(calls) * _RECORD.size + 4)
         # None, False and True, the two conversions, and a crash for all else that the runtime offers.

@@ -3,15 +3,13 @@
 The .mpy format, version 6, is that of MicroPython's py/persistentcode.c.
 """
 
-import ast
 import io
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from elba import boards
-from elba.link.bundle import compile_modules, linked
-from elba.link.linker.merge import is_kernel
+from elba.link.bundle import compile_modules
+from tools.kernels.source import Kernel, kernels_in
 from tools.toolchain import DEVICE_SOURCES
 
 ARCHITECTURES = ("xtensawin", "rv32imc")
@@ -24,19 +22,15 @@ _NATIVE, _VIPER = 1, 2  # kinds of function
 
 @cache
 def compiled(file: Path, architecture: str) -> bytes:
-    """The .mpy file of one module by itself."""
+    """The .mpy file that `elba flash` sends."""
     [folder] = [folder for folder in DEVICE_SOURCES if file.is_relative_to(folder)]
     [mpy] = compile_modules({file.relative_to(folder).as_posix(): file.read_bytes()}, architecture).values()
     return mpy
 
 
-@cache
-def linked_kernels(architecture: str) -> dict[str, bytes]:
-    """The machine code that `elba flash` sends, by the kernels' names in the linked firmware."""
-    source = linked(boards.load("array16"))["elba_device/app.py"]
-    [mpy] = compile_modules({"elba_device/app.py": source}, architecture).values()
-    names = [node.name for node in ast.parse(source).body if is_kernel(node)]
-    return dict(zip(names, viper_code(mpy), strict=True))
+def machine_code(kernel: Kernel, architecture: str) -> bytes:
+    names = [each.name for each in kernels_in(kernel.file)]
+    return viper_code(compiled(kernel.file, architecture))[names.index(kernel.name)]
 
 
 def viper_code(mpy: bytes) -> list[bytes]:

@@ -1,4 +1,4 @@
-"""The console's commands, each a generator of lines. An overlay: on the heap only while a host uses them."""
+"""The console's commands, each a generator of lines."""
 
 import binascii
 import gc
@@ -15,10 +15,14 @@ from elba_device.storage import files
 from elba_device.storage.memory import PATHS
 
 if TYPE_CHECKING:
-    from elba_device.console.console import Answer
+    from collections.abc import Iterator, Sequence
+    from typing import Any
+
     from elba_device.console.port import Port
 
-_LINGER_S = const(20)  # loading them again costs a read of the flash
+    Fields = Sequence[tuple[str, object]]
+    Answer = Iterator[tuple[str, Fields, str] | None]  # kind, fields and text; None is a pause
+
 _TRANSFER_S = const(600)
 _FIRST_TIME = 1_600_000_000
 _LAST_TIME = 4_000_000_000
@@ -44,24 +48,18 @@ class _Failure(Exception):
 
 
 class Commands:
-    def __init__(self, board: "tuple[str, str]", instrument: Instrument, port: "Port") -> None:
-        """`board` is its name and its chip."""
-        self._board = board
+    def __init__(self, config: "dict[str, Any]", instrument: Instrument, port: "Port") -> None:
+        self._board, self._chip = config["name"], config["chip"]
         self._instrument = instrument
         self._port = port
-        self._asked_s = 0
         self._transfer: Download | Upload | None = None
         self._transfer_s = 0
 
-    def is_done(self) -> bool:
-        """Whether the host has stopped asking. Also drops a transfer that it has abandoned."""
-        up_s = self._instrument.log.up_s
-        if up_s - self._transfer_s > _TRANSFER_S:
+    def drop_abandoned_transfer(self) -> None:
+        if self._transfer and self._instrument.log.up_s - self._transfer_s > _TRANSFER_S:
             self._transfer = None
-        return not self._transfer and up_s - self._asked_s > _LINGER_S
 
     def answer(self, name: str, arguments: "list[str]") -> "Answer":
-        self._asked_s = self._instrument.log.up_s
         try:
             yield from self._find(name, arguments)
         except Halt:
@@ -88,8 +86,8 @@ class Commands:
         instrument = self._instrument
         channels = instrument.sensors.channels
         fields: list[tuple[str, object]] = [
-            ("board", self._board[0]),
-            ("chip", self._board[1]),
+            ("board", self._board),
+            ("chip", self._chip),
             ("period_ms", instrument.sensors.period_ms),
             ("firmware", VERSION),
             ("micropython", ".".join([str(part) for part in sys.implementation.version[:3]])),

@@ -2,33 +2,24 @@
 
 from elba_core.compat import TYPE_CHECKING
 from elba_core.lines import LineError, compose, unseal
-from elba_device.instrument import Halt, Instrument
+from elba_device.instrument import Halt
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-    from typing import Any
-
-    from elba_device.console.commands import Commands
+    from elba_device.console.commands import Answer, Commands, Fields
     from elba_device.console.port import Port
-
-    Fields = Sequence[tuple[str, object]]
-    Answer = Iterator[tuple[str, Fields, str] | None]  # kind, fields and text; None is a pause
 
 
 class Console:
-    def __init__(self, config: "dict[str, Any]", instrument: Instrument, port: "Port") -> None:
-        self._board = config["name"], config["chip"]
-        self._instrument = instrument
+    def __init__(self, commands: "Commands", port: "Port") -> None:
+        self._commands = commands
         self._port = port
-        self._commands: Commands | None = None
         self._answer: Answer | None = None
         self._tag: str | None = None
 
     def greet(self) -> None:
-        for line in self._run("info", []):
+        for line in self._commands.answer("info", []):
             if line:
                 self._port.send(compose(*line))
-        self._commands = None
 
     def work(self, now: int) -> bool:
         """Takes a request, or sends the next line of an answer. False if there was neither."""
@@ -44,17 +35,9 @@ class Console:
         except Halt:
             self._send("ok", (), "")
             raise
-        except Exception as error:  # the commands could not be loaded; no request stops detection
-            line = "error", [("code", "internal")], repr(error)[:160]
         if line:
             self._send(*line)
         return True
-
-    def rest(self) -> bool:
-        """Lets go of the commands once the host is done with them. False until then."""
-        if self._commands and self._commands.is_done() and not self._answer:
-            self._commands = None
-        return not self._commands
 
     def _send(self, kind: str, fields: "Fields", text: str) -> None:
         if kind in ("ok", "error"):
@@ -75,11 +58,4 @@ class Console:
         if tagged:
             self._port.quiet = False
         if words:
-            self._answer = self._run(words[0].lower(), words[1:])
-
-    def _run(self, name: str, arguments: "list[str]") -> "Answer":
-        if not self._commands:
-            from elba_device.console import commands
-
-            self._commands = commands.Commands(self._board, self._instrument, self._port)
-        yield from self._commands.answer(name, arguments)
+            self._answer = self._commands.answer(words[0].lower(), words[1:])

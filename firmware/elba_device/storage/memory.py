@@ -36,7 +36,7 @@ class Memory:
         self._detector = detector
         self._age_ms = _SAVE_MS
         self._wanted = False
-        self.saving: Generator[None, None, None] | None = None
+        self._saving: Generator[None, None, None] | None = None
         self.namer: Namer | None = None
         self.failing = False
 
@@ -95,9 +95,9 @@ class Memory:
 
     def _cancel(self) -> None:
         """Gives up the draft of a save that is under way. It begins again later."""
-        if self.saving:
-            self.saving.close()
-            self.saving = None
+        if self._saving:
+            self._saving.close()
+            self._saving = None
             self._wanted = True
 
     def save_soon(self) -> None:
@@ -113,22 +113,26 @@ class Memory:
 
     def work(self) -> bool:
         """Writes the next piece of a save. False if none is due."""
-        if not self.saving:
+        if not self._saving:
             if not (self._wanted and self._detector.knows_air):
                 return False
             self._wanted = False
             self._age_ms = 0
+            self._saving = self._save()
         try:
-            if not self.saving:
-                from elba_device.storage import saving
-
-                self.saving = saving.save(self._detector, PATHS["parameters"])
-            next(self.saving)
+            next(self._saving)
         except StopIteration:
-            self.saving = None
+            self._saving = None
             self.failing = False
-        except (OSError, MemoryError, ImportError):
-            self.saving = None
+        except (OSError, MemoryError):
+            self._saving = None
             self.failing = True
             self._age_ms = _SAVE_MS - _STALE_MS
         return True
+
+    def _save(self) -> "Generator[None, None, None]":
+        """Pauses after each piece. Raises OSError."""
+        document = self._detector.parameters()
+        if document:
+            yield from files.draft(piece.encode() for piece in document.pieces())
+            files.publish(PATHS["parameters"])

@@ -10,8 +10,6 @@ import mpy_cross
 
 from elba import boards
 from elba.errors import ElbaError
-from elba.link.linker import link
-from elba_device.overlays import OVERLAYS
 
 
 def _home(package: str) -> Path:
@@ -49,39 +47,24 @@ def architecture(mpy: int) -> str | None:
 
 def build(board: boards.Board, march: str | None) -> Bundle:
     """The firmware with this board's own drivers; as plain source if there is no `march` to compile for."""
-    modules = compile_modules(linked(board), march) if march else _sources(board)
+    modules = compile_modules(sources(board), march) if march else sources(board)
     return Bundle(MAIN_PY.read_bytes(), {"board.json": board.json().encode(), **modules})
 
 
-def linked(board: boards.Board) -> dict[str, bytes]:
-    """The few files of source that are compiled for a chip, by their paths within a slot."""
-    sources = {
-        path.removesuffix(".py").removesuffix("/__init__").replace("/", "."): source
-        for path, source in _sources(board).items()
-    }
-    modules = link(sources, "elba_device.app", "run", OVERLAYS, extras=["elba_core.naming"])
-    return {_path(module): source.encode() for module, source in modules.items()}
-
-
-def _sources(board: boards.Board) -> dict[str, bytes]:
-    foreign = {_path(module) for module in boards.OPTIONAL_MODULES - set(board.modules)}
+def sources(board: boards.Board) -> dict[str, bytes]:
+    """The modules that this board runs, by their paths within a slot."""
+    foreign = {module.replace(".", "/") + ".py" for module in boards.OPTIONAL_MODULES - set(board.modules)}
     return {name: path.read_bytes() for name, path in firmware_files().items() if name not in foreign}
 
 
-def _path(module: str) -> str:
-    return module.replace(".", "/") + ".py"
-
-
-def compile_modules(sources: dict[str, bytes], march: str) -> dict[str, bytes]:
-    """Without line numbers, which would count the lines of linked source that nobody sees."""
+def compile_modules(modules: dict[str, bytes], march: str) -> dict[str, bytes]:
+    """One .mpy file for each, which keeps its name and line numbers for tracebacks."""
     compiled = {}
     with TemporaryDirectory() as folder:
         path = Path(folder, "module.py")
-        for name, source in sources.items():
+        for name, source in modules.items():
             path.write_bytes(source)
-            compiler = mpy_cross.run(
-                f"-march={march}", "-O3", "-s", name, path, stderr=subprocess.PIPE, text=True
-            )
+            compiler = mpy_cross.run(f"-march={march}", "-s", name, path, stderr=subprocess.PIPE, text=True)
             _, complaint = compiler.communicate()
             if compiler.returncode:
                 raise ElbaError(f"mpy-cross cannot compile {name}:\n{complaint.strip()}")

@@ -62,21 +62,17 @@ def let_the_fakes_off(instrument):
     let_off(machine.SoftI2C, "readfrom_into", 3)
     let_off(type(instrument.log), "add", 5)
     let_off(type(instrument), "work", 1)
-    micropython.heap_lock()
-    try:
-        firmware.drop()  # with nothing to drop, as after nearly every sample
-    finally:
-        micropython.heap_unlock()
-    let_off(firmware, "drop", 0)
 
 
 def live(seen):
+    """Ends in a second alarm, which has stood long enough for a model to name its gas."""
     app = firmware.App("a/board.json")
     app.switch_on()
     run(app, 5, seen, False)  # the self-test
     if locked:
         let_the_fakes_off(app.instrument)
-    for gas, seconds in (0, 60 if app.instrument.detector.knows_air else 300), (0.5, 10), (0, 60), (0, 1):
+    ready_s = 60 if app.instrument.detector.knows_air else 300
+    for gas, seconds in (0, ready_s), (1.5, 10), (0, 60), (0, 1), (1.5, 30):
         hardware.world.gas = gas
         run(app, 10, seen, locked)
         hardware.press(150)
@@ -84,22 +80,52 @@ def live(seen):
     return app
 
 
+def ask(app, command, *arguments):
+    assert not [line for line in app.commands.answer(command, arguments) if line and line[0] == "error"]
+
+
+def save_and_send(app):
+    """Begins a save, and the download of a snapshot."""
+    app.instrument.memory.save_soon()
+    app.instrument.memory.work()
+    ask(app, "get", "snapshot")
+    ask(app, "read", "0")
+
+
+def receive(app):
+    """What a push of parameters holds at once: the bytes, their text, its JSON and the document."""
+    app.instrument.flush()
+    with open("data/parameters.json") as file:
+        text = file.read()
+    ask(app, "put", "parameters", str(len(text)))
+    return text, json.loads(text), codec.decode(text, codec.PARAMETERS)
+
+
 def story():
     """The data is what is freed with the application, which leaves out what the fakes hold."""
-    seen = bytearray(5)
-    apps = [live(seen)]
-    gc.collect()
+    seen = bytearray(len(states.STATE_NAMES))
+    held = [live(seen)]
+    result = {
+        "seen": [name for state, name in enumerate(states.STATE_NAMES) if seen[state]],
+        "saved": "parameters.json" in os.listdir("data"),
+        "named": held[0].instrument.gas not in ("", "identifying"),
+        "loaded": [name for name in sys.modules if name.startswith("elba_")],
+    }
+    weights = []
+    for task in None, save_and_send, receive:
+        held.append(task and task(held[0]))
+        yield
+        weights.append(gc.mem_alloc())
+    for index in range(len(held)):
+        held[index] = None
     yield
-    held = gc.mem_alloc()
-    apps[0] = None
-    gc.collect()
-    yield
-    freed = held - gc.mem_alloc()
-    saved = "parameters.json" in os.listdir("data")
-    loaded = [name for name in sys.modules if name.startswith("elba_") and "." in name]
-    print(json.dumps({"data": freed, "seen": list(seen), "saved": saved, "loaded": loaded}))
+    empty = gc.mem_alloc()
+    result.update(resting=weights[0] - empty, busiest=max(weights) - empty)
+    print(json.dumps(result))
 
 
+codec = __import__("elba_core.codec").codec
+states = __import__("elba_core.states").states
 firmware = __import__("elba_device.app").app
 between_collections = story()
 if sys.platform != "webassembly":  # there, the launcher runs it and collects at each yield

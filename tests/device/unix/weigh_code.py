@@ -1,6 +1,6 @@
-"""Prints the heap that the firmware's code holds on 32-bit MicroPython, without its overlays and with.
+"""Prints the heap that the firmware's code holds on 32-bit MicroPython.
 
-    weigh_code.py FLASH OVERLAY...
+    weigh_code.py FLASH MODULE...
 
 No fakes are loaded, since the names that they share with the firmware would then seem to cost nothing.
 """
@@ -19,15 +19,10 @@ class BuiltIn:
 def story():
     yield
     before = gc.mem_alloc()
-    from elba_device import app
-
     for name in sys.argv[2:]:
         __import__(name)
     yield
-    loaded = gc.mem_alloc() - before
-    app.drop()
-    yield
-    print([gc.mem_alloc() - before, loaded])
+    print(gc.mem_alloc() - before)
 
 
 sys.modules.update(binascii=BuiltIn, machine=BuiltIn, select=BuiltIn, time=BuiltIn)

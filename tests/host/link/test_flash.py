@@ -170,8 +170,9 @@ def test_a_failed_self_test_says_what_to_check():
 def test_the_firmware_is_compiled_for_the_chip_with_its_own_drivers_alone(name, mpy, march):
     assert bundle.architecture(mpy) == march
     files = bundle.build(boards.load(name), march).files
-    assert files["elba_device/app.mpy"][:3] == bytes([ord("M"), mpy & 0xFF, mpy >> 8])
-    assert (b"failed its self-test" in files["elba_device/app.mpy"]) == (name == "sgp41")
+    headers = {data[:3] for path, data in files.items() if path.endswith(".mpy")}
+    assert headers == {bytes([ord("M"), mpy & 0xFF, native]) for native in (0, mpy >> 8)}
+    assert ("elba_device/drivers/sgp4x.mpy" in files) == (name == "sgp41")
     assert not any(path.endswith(".py") for path in files)
 
 
