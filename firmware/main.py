@@ -1,11 +1,14 @@
 """Starts the firmware in the folder that the file `slot` names. docs/protocol.md has the flash layout."""
 
+import errno
 import sys
 import time
 
 import machine
 
 _INCOMPLETE = "halt reason=incomplete | The firmware is incomplete: run elba flash *1:9B69"
+_MEMORY = "halt reason=memory | The firmware ran out of memory as it started *1:1984"
+_CRASH = "halt reason=crash | The firmware crashed as it started *1:D91A"
 _START_MS = 30_000
 _ABANDONED_MS = 60_000
 
@@ -19,10 +22,16 @@ def _run() -> None:
 
         app.run(slot + "/board.json")
     except Exception as error:  # `run` lets none out once it detects
-        sys.print_exception(error)
-    while True:  # until the watchdog restarts the board, to try again
-        print(_INCOMPLETE)
-        time.sleep_ms(2000)
+        while True:  # until the watchdog restarts the board, to try again
+            sys.print_exception(error)
+            print(_halt_line(error))
+            time.sleep_ms(2000)
+
+
+def _halt_line(error: Exception) -> str:
+    if isinstance(error, ImportError) or (isinstance(error, OSError) and error.errno == errno.ENOENT):
+        return _INCOMPLETE
+    return _MEMORY if isinstance(error, MemoryError) else _CRASH
 
 
 try:
