@@ -1,4 +1,4 @@
-"""One button's gestures. Polling every 40 ms is slower than a contact bounces, and faster than a finger."""
+"""One button's gestures. A press of 70 ms always counts, and one under 30 ms never does."""
 
 from machine import Pin
 
@@ -13,6 +13,8 @@ DOUBLE_PRESS = const(2)  # follows the PRESS that its first half was
 HOLD = const(3)
 LONG_HOLD = const(4)
 
+_DEBOUNCE_MS = const(30)
+_DEBOUNCE_STEP_MS = const(5)
 _DOUBLE_MS = const(500)
 _HOLD_MS = const(2000)
 _LONG_HOLD_MS = const(6000)
@@ -31,7 +33,7 @@ class Button:
     def poll(self, now: int) -> int:
         """The gesture that has just ended, or NONE."""
         down = self._pin.value() == self._down_level
-        if down != self._down:
+        if down != self._down and (self._down or self._stays_down()):
             self._down, self._since = down, now
             gesture, self.holding = self.holding, PRESS if down else NONE
             if gesture == PRESS and self._may_double:
@@ -48,3 +50,14 @@ class Button:
         elif self._may_double and clock.ticks_diff(now, self._since) > _DOUBLE_MS:
             self._may_double = False
         return NONE
+
+    def _stays_down(self) -> bool:
+        """On a DevKit, the USB bridge pulls BOOT low for a moment whenever the port opens or closes.
+
+        This waits once for each press. To wait for the next poll instead would miss a quick tap.
+        """
+        for _ in range(_DEBOUNCE_MS // _DEBOUNCE_STEP_MS):
+            clock.sleep_ms(_DEBOUNCE_STEP_MS)
+            if self._pin.value() != self._down_level:
+                return False
+        return True

@@ -64,7 +64,7 @@ class Stage:
                 self._deeds.append(self._room().air.clear)
                 return "The gas is gone; the sensors recover in their own time."
             case ["press", *words] if len(words) <= 1:
-                seconds = _number(words[0], 0.05, 60) if words else 0.15
+                seconds = _number(words[0], 0.1, 60) if words else 0.15
                 self._deeds.append(lambda: board.press(seconds))
                 return f"Pressed for {seconds:g} s."
             case ["break", part, *words] if len(words) <= 1:
