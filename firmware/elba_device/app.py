@@ -1,7 +1,7 @@
 """The loop, and shutdown.
 
-Nothing in the loop waits. Each pass polls the sensors and the panel, and then does at most one short
-chore (a write to flash, a console line, a strip of the display), and only if no sample is due soon.
+Nothing in the loop waits for a chip or a host. Each pass polls the sensors and the panel, and then does at
+most one short chore (a write to flash, a console line, a strip of the display), if no sample is due soon.
 """
 
 import json

@@ -35,6 +35,7 @@ bump [stop]: test with a puff of gas
 log [N|all|from ID]: the last events
 params: what it has learned
 sensors: check the wiring
+scan: list the addresses that answer on the I2C bus
 info: board, versions and channels
 sensitivity low|normal|high: store, and restart
 clock SECONDS: set Unix time
@@ -145,6 +146,21 @@ class Commands:
                 ("response", f"{detector.response_q12(index) / 4096:.3f}"),
             ]
             yield "sensor", fields, ""
+
+    def _do_scan(self) -> "Answer":
+        bus = self._instrument.sensors.bus
+        if not bus:
+            raise Refused("this board has no I2C bus")
+        found = []
+        for address in range(0x08, 0x78):
+            try:
+                bus.writeto(address, b"")
+                found.append(hex(address))
+            except OSError:
+                pass
+            if address % 8 == 7:
+                yield None  # `bus.scan()` would hold up the loop for all the time-outs of a stuck bus
+        yield "ok", [("found", ",".join(found) or "none")], ""
 
     def _do_params(self) -> "Answer":
         namer = self._instrument.memory.namer

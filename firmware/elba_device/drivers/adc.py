@@ -4,7 +4,7 @@ from machine import ADC, Pin
 
 from elba_core.compat import TYPE_CHECKING
 from elba_device.sensing.analog import Converter
-from elba_device.sensing.schedule import ROUND_DONE
+from elba_device.sensing.schedule import ROUND_DONE, BadReply
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -26,9 +26,14 @@ class Driver(Converter):
     def run(self) -> "Iterator[int]":
         while True:
             for index in range(len(self._adcs)):
-                adc = self._adcs[index]
-                total_uv = 0
-                for _ in range(self._oversampling):
-                    total_uv += adc.read_uv()
-                self._inputs[index].take(total_uv // self._oversampling)
+                self._inputs[index].take(self._mean_uv(self._adcs[index]))
             yield ROUND_DONE
+
+    def _mean_uv(self, adc: ADC) -> int:
+        total_uv = 0
+        try:
+            for _ in range(self._oversampling):
+                total_uv += adc.read_uv()
+        except OSError as error:  # as on a chip without calibration fuses
+            raise BadReply(f"the chip's ADC fails: {error}") from None
+        return total_uv // self._oversampling

@@ -37,6 +37,8 @@ _RUN_GAS_688 = const(0x20)
 _HUMIDITY_X2 = const(0x02)
 _FORCED_TEMPERATURE_X2 = const(0x41)
 _OVERHEAD_MS = const(14)  # of a measurement with that oversampling, before the heater's own time
+_POLLS = const(5)  # for a result that is late, as Bosch's own driver does
+_POLL_MS = const(10)
 _NEW_DATA = const(0x80)
 _VALID_AND_STABLE = const(0x30)
 _AMBIENT_C = const(25)  # fixed: to follow the room would now and then move the set-point by a whole step
@@ -64,8 +66,12 @@ class Driver(Part):
                 self._bus.writeto(self._address, command)
                 wait_ms = _OVERHEAD_MS + self._profile[step][1]
                 yield wait_ms + wait_ms // 16  # the chip's clock is its own
-                results = self._read(_REG_RESULTS, 17)
-                if not results[0] & _NEW_DATA:
+                for _ in range(_POLLS):
+                    results = self._read(_REG_RESULTS, 17)
+                    if results[0] & _NEW_DATA:
+                        break
+                    yield _POLL_MS
+                else:
                     raise BadReply("the BME68x did not measure")
                 self._put_gas(self._channels[step], results)
                 if step == 0 and "climate" in self.names:  # the die is coolest now

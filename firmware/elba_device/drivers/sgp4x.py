@@ -29,8 +29,10 @@ _HEATER_OFF = b"\x36\x15"
 _MEASURE_MS = const(50)
 _SELF_TEST_MS = const(320)
 _SETTLE_MS = const(8000)  # a round later conditioning has ended; over 10 s of it harms the NOx pixel
-_SGP40_PASSED = const(0xD400)
-_SGP41_FAILED = const(0x000F)
+_LATE_MS = const(250)  # some SGP40s take this much longer than the data sheet says
+_POLL_MS = const(25)
+_SGP40_PASSED = const(0xD4)  # in the high byte
+_SGP41_FAILED = const(0x0003)  # a bit for each pixel
 _MAX_TICKS = const(53_000)  # 10**9 ohms
 _COLD_AFTER = const(2)  # rounds lost; a single one is noise on the bus, not a chip without power
 
@@ -47,9 +49,7 @@ class Driver(Part):
             yield from self._heat_up()
         reply = bytearray(3 * len(self._channels))
         while True:
-            self._bus.writeto(self._address, _MEASURE_BOTH if self._has_nox else _MEASURE_VOC)
-            yield _MEASURE_MS
-            self._bus.readfrom_into(self._address, reply)
+            yield from self._ask(_MEASURE_BOTH if self._has_nox else _MEASURE_VOC, _MEASURE_MS, reply)
             for index, channel in enumerate(self._channels):
                 ticks = word(reply, index)
                 if 0 < ticks <= _MAX_TICKS:
@@ -61,28 +61,47 @@ class Driver(Part):
 
     def _heat_up(self) -> "Iterator[int]":
         reply = bytearray(3)
+        if self._has_nox:
+            yield from self._require_sgp41(reply)
         self._bus.writeto(self._address, _HEATER_OFF)
         yield 1
-        self._bus.writeto(self._address, _SELF_TEST)
-        yield _SELF_TEST_MS
-        self._bus.readfrom_into(self._address, reply)
+        yield from self._ask(_SELF_TEST, _SELF_TEST_MS, reply)
         verdict = word(reply, 0)
-        if verdict & _SGP41_FAILED if self._has_nox else verdict != _SGP40_PASSED:
+        if verdict & _SGP41_FAILED if self._has_nox else verdict >> 8 != _SGP40_PASSED:
             raise BadReply("failed its self-test")
         began_ms = clock.ticks_ms()
         while clock.ticks_diff(clock.ticks_ms(), began_ms) < _SETTLE_MS:
-            self._bus.writeto(self._address, _CONDITION if self._has_nox else _MEASURE_VOC)
-            yield _MEASURE_MS
-            self._bus.readfrom_into(self._address, reply)
+            yield from self._ask(_CONDITION if self._has_nox else _MEASURE_VOC, _MEASURE_MS, reply)
             yield ROUND_DONE
+
+    def _require_sgp41(self, reply: bytearray) -> "Iterator[int]":
+        """By the commands that it knows, since newer SGP40s report the SGP41's feature set."""
+        try:
+            yield from self._ask(_CONDITION, _MEASURE_MS, reply)
+            return
+        except OSError:
+            pass
+        yield from self._ask(_MEASURE_VOC, _MEASURE_MS, reply)
+        raise BadReply("an SGP40, not an SGP41")
+
+    def _ask(self, command: bytes, wait_ms: int, reply: bytearray) -> "Iterator[int]":
+        """While it works on a command, the chip does not answer to its address."""
+        self._bus.writeto(self._address, command)
+        yield wait_ms
+        for _ in range(_LATE_MS // _POLL_MS):
+            try:
+                self._bus.readfrom_into(self._address, reply)
+                return
+            except OSError:
+                yield _POLL_MS
+        self._bus.readfrom_into(self._address, reply)
 
     def fail(self, status: int) -> None:
         self._lost = min(self._lost + 1, _COLD_AFTER)
         self._readings.mark(self._channels, status)
 
     def stop(self) -> None:
-        # While it works on a command, the chip does not answer to its address.
-        for _ in range(_SELF_TEST_MS // _MEASURE_MS + 1):
+        for _ in range((_SELF_TEST_MS + _LATE_MS) // _MEASURE_MS + 1):  # it may be busy
             try:
                 self._bus.writeto(self._address, _HEATER_OFF)
                 return

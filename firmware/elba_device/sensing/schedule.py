@@ -6,6 +6,8 @@ If the chip fails, the generator is dropped, and the next round begins with a ne
 that is plugged back is set up again by the same lines that set it up at power-on.
 """
 
+import errno
+
 from elba_core.channel import INVALID, SILENT
 from elba_core.compat import TYPE_CHECKING, const
 from elba_device import clock
@@ -57,8 +59,9 @@ class Part:
     def resume(self) -> None:
         try:
             wait_ms = next(self._steps)
-        except OSError:
-            self._restart(SILENT, "no answer at " + hex(self._address))
+        except OSError as error:
+            held = error.args[0] == errno.ETIMEDOUT
+            self._restart(SILENT, "the bus is held low" if held else "no answer at " + hex(self._address))
         except BadReply as error:
             self._restart(INVALID, error.args[0])
         else:

@@ -39,6 +39,8 @@ class Hardware:
         self.stopped = 0  # the cause of the reset that is under way
         self.asleep = False
         self.rtc_memory = b""
+        self.adc_calibrated = True  # whether the factory has burned its fuses
+        self.unique_id = b"\x02elba\x01"
         self._cause = PWRON_RESET
         self._started_ms = 0
         self._watchdog_ms = 0
@@ -177,6 +179,8 @@ class ADC(_Part):
 
     def read_uv(self) -> int:
         self.hardware.spend(0, 60)
+        if not self.hardware.adc_calibrated:
+            raise OSError(-262, "ESP_ERR_NOT_SUPPORTED")
         self.hardware.world.advance()
         return self.hardware.rig.adc_uv(self._gpio)
 
@@ -239,6 +243,9 @@ class _Machine:
         self._hardware = hardware
         for part in Pin, PWM, ADC, SoftI2C, WDT, RTC:
             setattr(self, part.__name__, type(part.__name__, (part,), {"hardware": hardware}))
+
+    def unique_id(self) -> bytes:
+        return self._hardware.unique_id
 
     def reset_cause(self) -> int:
         return self._hardware._cause

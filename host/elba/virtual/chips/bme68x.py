@@ -33,6 +33,7 @@ class Bme68x(Chip):
         self, clock_ms: "Callable[[], float]", world: "World", steps: "list[tuple[int, int]]", is_688: bool
     ) -> None:
         self.heater_broken = False
+        self.late_ms = 0  # by how much each measurement outlasts the data sheet's time
         self.set_points: dict[int, int] = {}  # for each channel, the degrees C at which it was last read
         self._world = world
         self._steps = steps
@@ -89,7 +90,7 @@ class Bme68x(Chip):
         cycles = sum(
             [_OVERSAMPLING[bits & 7] for bits in (memory[0x74] >> 5, memory[0x74] >> 2, memory[0x72])]
         )
-        self._done_ms = self._clock_ms() + 5.3 + 1.963 * cycles + self._heat_ms()
+        self._done_ms = self._clock_ms() + 5.3 + 1.963 * cycles + self._heat_ms() + self.late_ms
         memory[0x1D] = 0x20  # measuring
 
     def _catch_up(self) -> None:

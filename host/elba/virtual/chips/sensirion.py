@@ -26,6 +26,7 @@ def crc8(data: bytes) -> int:
 class _Sensirion(Chip):
     def __init__(self, clock_ms: "Callable[[], float]", world: "World") -> None:
         self.corrupt_next = False  # the next reply has a wrong bit
+        self.late_ms = 0  # by how much each measurement outlasts the data sheet's time
         self._world = world
         super().__init__(clock_ms)
 
@@ -37,7 +38,7 @@ class _Sensirion(Chip):
         if self._clock_ms() < self._busy_until_ms:
             raise no_acknowledge()
         duration_ms, words = self._execute(data)
-        self._busy_until_ms = self._clock_ms() + duration_ms
+        self._busy_until_ms = self._clock_ms() + duration_ms + (self.late_ms if words else 0)
         pairs = [bytes((word >> 8, word & 0xFF)) for word in words]
         self._reply = b"".join([pair + bytes((crc8(pair),)) for pair in pairs])
 
@@ -89,15 +90,16 @@ class Sgp4x(_Sensirion):
         command = data[0] << 8 | data[1]
         is_41 = len(self.channels) == 2
         self._track_conditioning(is_41 and command == 0x2612)
-        if command in ((0x2612, 0x2619) if is_41 else (0x260F,)):
+        if command in ((0x260F, 0x2612, 0x2619) if is_41 else (0x260F,)):
             if len(data) != 8 or crc8(data[2:4]) != data[4] or crc8(data[5:7]) != data[7]:
                 raise no_acknowledge()
             self._hot = True
             channels = self.channels if command == 0x2619 else self.channels[:1]
             return 50 if is_41 else 30, [self._ticks(channel) for channel in channels]
         if command == 0x280E:
-            # The SGP41's high byte means nothing.
-            return 320, [(0x4B03 if is_41 else 0x4B00) if self.broken else (0x5500 if is_41 else 0xD400)]
+            # Only the SGP40's high byte has a meaning, and only the SGP41's two lowest bits.
+            passed, failed = (0x550C, 0x550D) if is_41 else (0xD45B, 0x4B00)
+            return 320, [failed if self.broken else passed]
         if command == 0x3615:
             self._hot = False
             return 1, ()

@@ -95,6 +95,35 @@ def check_sgp4x_self_test():
         equal(desk.sample()[0], "invalid")
 
 
+def check_an_sgp40_that_answers_late_is_waited_for():
+    desk = Desk("sgp40")
+    desk.rig.chips[0x59].late_ms = 180
+    close(desk.warm().last("sgp_voc"), desk.air[0], 0.001)
+    equal(desk.problems(), {})
+
+
+def check_an_sgp40_in_the_place_of_an_sgp41_is_named():
+    desk = Desk("sgp41")
+    desk.rig.chips[0x59].channels = [0]
+    desk.start().run(3)
+    equal(desk.problems()["sgp_nox"], "an SGP40, not an SGP41")
+
+
+def check_a_bme68x_that_is_late_is_waited_for_but_not_for_ever():
+    desk = Desk("bme680")
+    desk.rig.chips[0x76].late_ms = 40
+    close(desk.warm().last("bme"), desk.air[0], 0.002)
+    desk.rig.chips[0x76].late_ms = 100
+    equal(desk.last("bme"), "invalid")
+
+
+def check_an_adc_without_calibration_is_not_blamed_on_the_bus():
+    desk = Desk("esp32-adc")
+    desk.hardware.adc_calibrated = False
+    problem = desk.warm().problems()["tgs2600"]
+    assert problem.startswith("the chip's ADC fails") and "NOT_SUPPORTED" in problem, problem
+
+
 def _send_frame(desk, display, seed):
     display.buffer[:] = bytes([(seed + 7 * i + i // 128) & 0xFF for i in range(1024)])
     display.show()

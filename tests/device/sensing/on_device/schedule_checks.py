@@ -35,7 +35,7 @@ def check_a_hung_bus_delays_nothing_and_is_recovered_from():
     desk.rig.bus_hung = True
     desk.run(2)
     equal(set(desk.sample()), {"silent"})
-    equal(desk.problems()["tgs_2"], "no answer at 0x49")
+    equal(desk.problems()["tgs_2"], "the bus is held low")
     desk.rig.bus_hung = False
     desk.run(21)
     equal(desk.problems(), {})
