@@ -57,6 +57,19 @@ class Board:
         needs += [key for key in ("display", "heaters") if self.config[key]]
         return sorted({f"elba_device.{module}" for need in needs for module in _MODULES[need]})
 
+    @property
+    def cautions(self) -> list[str]:
+        """What this board cannot do by itself. It may be meant so, for one that stays on a computer."""
+        config, said = self.config, []
+        if not (config["buzzer"] or config["led"] or config["display"]):
+            said.append("no [buzzer], [led] or [display]: an alarm shows only on a connected computer")
+        if config["latching"] and not config["button"]:
+            said.append(
+                "no [button]: an alarm stays latched, even through a restart, until a computer "
+                "acknowledges it. Add one, or set latching = false"
+            )
+        return said
+
     def json(self) -> str:
         """The text of the device's board.json."""
         return json.dumps(self.config, separators=(",", ":"))
