@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Self
 
 from elba.errors import InputError, LinkError
-from elba.link import transfer
+from elba.link import symptoms, transfer
 from elba.link.console import Answer, Console, NoAnswer, Refused, Stopwatch
 from elba.link.messages import Event, Identity, Message, Offline, Sample, Snapshot, reading_fields
 from elba.link.ports import LinkLost, Port, find_port
@@ -68,7 +68,8 @@ class Device:
             self._greet()
         overdue_s = telemetry.silence.read() - self.identity.period_ms / 1000
         if overdue_s > SILENCE_S:
-            raise LinkLost(telemetry.halt or f"the device on {self.console.port.name} has stopped sending")
+            stopped = f"the device on {self.console.port.name} has stopped sending"
+            raise LinkLost(self.console.cause or telemetry.halt or stopped)
         if overdue_s > SILENCE_S / 4 and not self._nudged:
             self.console.tell("watch")  # a console that found nobody reading waits to be spoken to
         self._nudged = overdue_s > SILENCE_S / 4
@@ -84,7 +85,10 @@ class Device:
         waited = Stopwatch()
         while self.identity.self_test == "running":
             if waited.read() > _SELF_TEST_S:
-                raise LinkError("the firmware runs, but does not finish its self-test. Mend it: elba flash")
+                raise LinkError(
+                    self._trouble()
+                    or "the firmware runs, but does not finish its self-test. Mend it: elba flash"
+                )
             time.sleep(0.1)
             self._greet()
 
@@ -176,10 +180,22 @@ class Device:
         name = console.port.name
         if console.at_prompt:
             raise LinkError(f"{name} runs MicroPython, but not Elba. Install it: elba flash --board NAME")
-        if halt := self._telemetry.halt:
-            raise NoAnswer(halt + (f". It reports {console.last_error}" if console.last_error else ""))
+        if trouble := self._trouble():
+            raise NoAnswer(trouble)
+        if symptoms.runs_elba(console.port.heard):
+            raise NoAnswer(
+                f"Elba runs on {name}, but does not answer. Either it is too busy, so lower sample_hz in the "
+                "board file, or requests do not reach it, so try another cable"
+            )
         heard = "what it sends is not Elba's" if console.damaged else "it sends nothing"
         raise NoAnswer(f"no Elba firmware answers on {name}: {heard}. If it is new: elba flash --board NAME")
+
+    def _trouble(self) -> str:
+        """What keeps the firmware from running, as far as the board has said."""
+        console, halt = self.console, self._telemetry.halt
+        if halt and console.last_error:
+            halt += f". It reports {console.last_error}"
+        return console.cause or halt or symptoms.restart_loop(console.port.heard)
 
 
 def open_device(port: str | None = None) -> Device:

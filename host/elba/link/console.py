@@ -7,12 +7,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from elba.errors import InputError, LinkError
+from elba.link import symptoms
 from elba.link.ports import LinkLost, Port
 from elba_core import lines
 from elba_core.lines import Line
 
 RESEND_S = 1.0
 TRIES = 6
+_MAX_BACKOFF = 8
 _POLL_S = 0.001
 _ERROR_LINE = re.compile(rb"[A-Za-z]+Error: [ -~]{0,200}")
 _TAGS = 10_000
@@ -76,6 +78,8 @@ class Console:
         self.last_error = ""  # the last line of the latest traceback
         self._listener = listener
         self._pending = b""
+        self._backoff = 1.0  # of the time before a request is sent again
+        self._signs_of_life = 0
         self._answers: dict[str, Answer] = {}
         self._tag = random.randrange(_TAGS)  # so that late answers to an earlier program are not taken
 
@@ -83,6 +87,11 @@ class Console:
     def at_prompt(self) -> bool:
         """Whether the last thing heard was MicroPython's own prompt."""
         return self._pending.endswith(_PROMPTS)
+
+    @property
+    def cause(self) -> str:
+        """Why it does not answer, if the board's own messages tell."""
+        return symptoms.cause(self.port.heard)
 
     def listen(self) -> bool:
         """Handles what has arrived, without waiting. False if that was nothing."""
@@ -108,7 +117,9 @@ class Console:
                 if answer.ok.kind == "error":
                     raise Refused(answer.ok)
                 return answer
-        raise NoAnswer(f"the device on {self.port.name} does not answer. `elba doctor` may say why")
+        raise NoAnswer(
+            self.cause or f"the device on {self.port.name} does not answer. `elba doctor` may say why"
+        )
 
     def ask_intact(self, command: str, tries: int = TRIES) -> Answer:
         """As `ask`, for an answer of several lines that must all be there."""
@@ -121,18 +132,26 @@ class Console:
         return LinkLost(f"too much of what comes from {self.port.name} is damaged. Try another cable")
 
     def _await_answer(self) -> Answer | None:
+        """A new request cuts off the answer in progress, so a slow device is given longer each time."""
         silence = Stopwatch()
-        heard = 0
-        while silence.read() < RESEND_S:
+        heard, longest_s, signs_of_life = 0, 0.0, self._signs_of_life
+        while (silent_s := silence.read()) < RESEND_S * self._backoff:
+            longest_s = max(longest_s, silent_s)
             if not self.listen():
                 time.sleep(_POLL_S)
             for answer in self._answers.values():
                 if answer.lines and answer.ok.kind in ("ok", "error"):
+                    self._back_off(2 * longest_s / RESEND_S)
                     return answer
             if (count := sum(len(answer.lines) for answer in self._answers.values())) > heard:
                 heard = count
                 silence.reset()
+        if self._signs_of_life > signs_of_life:
+            self._back_off(2 * self._backoff)
         return None
+
+    def _back_off(self, factor: float) -> None:
+        self._backoff = min(max(factor, 1), _MAX_BACKOFF)
 
     def _take(self, raw: bytes) -> None:
         try:
@@ -142,6 +161,8 @@ class Console:
         except lines.LineError:
             if raw.strip():
                 self.damaged += 1
+                if symptoms.browned_out(raw):
+                    self._listener(lines.parse(lines.compose("notice", (), symptoms.BROWN_OUT)))
                 if error_line := _ERROR_LINE.match(raw):
                     self.last_error = error_line[0].decode()
                 for answer in self._answers.values():
@@ -149,6 +170,7 @@ class Console:
             return
         if line.kind == "busy":  # a virtual board's way to say what a real port says on opening
             raise LinkError(f"{self.port.name} is busy. Close the program that has it open")
+        self._signs_of_life += line.kind == "sample" or "re" in line.fields
         if "re" not in line.fields:
             self._listener(line)
         elif line.fields["re"] in self._answers:

@@ -14,10 +14,13 @@ import serial
 from mpremote.transport import TransportError, TransportExecError
 
 from elba.errors import LinkError
-from elba.link.ports import LinkLost, Port
+from elba.link import symptoms
+from elba.link.ports import PORT_ERRORS, LinkLost, Port
 
 ENTER_TIMEOUT_S = 3
+BOOT_PY_S = 15  # long enough for one that joins a network
 _ENTER_TRIES = 2
+_RAW_BANNER = b"raw REPL; CTRL-B to exit\r\n"
 _CHUNK_BYTES = 4096  # a block of the file system
 _BATCH = 12
 _FULL = re.compile(r"OSError: (28|.*ENOSPC)")
@@ -98,6 +101,12 @@ class Repl:
             version, machine, mpy, has_elba = literal_eval(self._port.transport.exec(_FACTS).decode())
             return Runtime(tuple(map(int, version)), str(machine), int(mpy), bool(has_elba))
 
+    def unique_id(self) -> str:
+        """The chip's factory address, which no erase changes."""
+        said = self._run("print(binascii.hexlify(machine.unique_id()).decode())")
+        with self._talking():
+            return bytes.fromhex(said).hex()
+
     def survey(self, *paths: str) -> dict[str, str]:
         """The SHA-256 of each file in or below `paths`; each folder stands before what it holds."""
         said = self._run(*(f"survey({path!r})" for path in paths))
@@ -154,7 +163,7 @@ class Repl:
             raise Garbled(f"the board on {name} reports {cause}") from None
         except (TransportError, StructError, SyntaxError, TypeError, ValueError):
             raise Garbled(f"the board on {name} stopped answering sensibly: noise, or a reset") from None
-        except OSError as error:
+        except PORT_ERRORS as error:
             raise self._port.lost(error) from None
 
 
@@ -178,18 +187,48 @@ def start_main(port: Port) -> None:
 
 
 def _enter(port: Port) -> None:
-    for _ in range(_ENTER_TRIES):  # a board that is booting misses the first
-        try:
-            with _hushed():
-                port.transport.enter_raw_repl(timeout_overall=ENTER_TIMEOUT_S)
+    try:
+        if _interrupt(port) and _soft_reset(port):
             return
-        except TransportError:
-            continue
-        except serial.SerialTimeoutException:
-            break
-        except OSError as error:
-            raise port.lost(error) from None
+    except serial.SerialTimeoutException:
+        pass
+    except LinkError:  # which is an OSError too
+        raise
+    except PORT_ERRORS as error:
+        raise port.lost(error) from None
+    if port.runs_micropython:  # so it is no bare chip, and is not to be erased
+        raise Garbled(f"MicroPython runs on {port.name}, but its prompt cannot be reached")
+    if symptoms.browned_out(port.heard):
+        raise LinkError(symptoms.BROWN_OUT)
     raise NoRepl(f"no MicroPython answers on {port.name}")
+
+
+def _interrupt(port: Port) -> bool:
+    for _ in range(_ENTER_TRIES):  # a board that is booting misses the first
+        with suppress(TransportError), _hushed():
+            port.transport.enter_raw_repl(soft_reset=False, timeout_overall=ENTER_TIMEOUT_S)
+            return True
+    return False
+
+
+def _soft_reset(port: Port) -> bool:
+    """Frees the heap. MicroPython runs boot.py then, even in the raw REPL."""
+
+    def arrives(text: bytes, within_s: float) -> bool:
+        return port.transport.read_until(1, text, timeout_overall=within_s).endswith(text)
+
+    port.write(b"\x04")
+    if not arrives(b"soft reboot\r\n", ENTER_TIMEOUT_S):
+        return False
+    if arrives(_RAW_BANNER, BOOT_PY_S):
+        return True
+    port.write(b"\x03")
+    if arrives(b'File "boot.py"', ENTER_TIMEOUT_S):
+        raise LinkError(
+            "the board's own boot.py does not finish, so Elba could never start. Keep a copy, and remove it: "
+            "mpremote resume cp :boot.py . + rm :boot.py"
+        )
+    return False
 
 
 def _hushed() -> redirect_stdout[io.StringIO]:

@@ -6,17 +6,18 @@ from mpremote import transport_serial
 from serial.tools import list_ports
 from serial.urlhandler import protocol_socket
 
-from elba.link import client, image
+from elba.link import backup, client, image
 from elba.virtual import flash, server
 
 
 @pytest.fixture(autouse=True)
 def nothing_real(monkeypatch, tmp_path):
-    """No test may find a real port or the real download site, or touch the user's cache."""
+    """No test may find a real port or the real download site, or touch the user's folders."""
     monkeypatch.setattr(list_ports, "comports", list)
     monkeypatch.delenv("ELBA_PORT", raising=False)
     monkeypatch.setattr(image, "SITE", tmp_path.as_uri() + "/")
     monkeypatch.setattr(image, "user_cache_path", lambda name: tmp_path / name)
+    monkeypatch.setattr(backup, "user_data_path", lambda name: tmp_path / name)
 
 
 @pytest.fixture(autouse=True)

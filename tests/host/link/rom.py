@@ -1,10 +1,10 @@
-"""An ESP32-C3's bootloader and flasher stub, as far as esptool's serial protocol describes them."""
+"""An ESP32-C3's or S3's bootloader and flasher stub, as far as esptool's serial protocol describes them."""
 
 import hashlib
 import struct
 import zlib
 
-from esptool.bin_image import ESP32C3FirmwareImage, ESP32FirmwareImage, ImageSegment
+from esptool.bin_image import ESP32C3FirmwareImage, ESP32FirmwareImage, ESP32S3FirmwareImage, ImageSegment
 
 MEM_END, SYNC, WRITE_REG, READ_REG = 0x06, 0x08, 0x09, 0x0A
 DEFLATE_BEGIN, DEFLATE_DATA, MD5, SECURITY_INFO, ERASE = 0x10, 0x11, 0x13, 0x14, 0xD0
@@ -14,7 +14,10 @@ FLASH_ID = 0x1640EF  # Winbond, 4 MB
 
 def image_bytes(chip="esp32c3"):
     """A small image that is laid out as MicroPython's are."""
-    kind, offset = {"esp32c3": (ESP32C3FirmwareImage, 0), "esp32": (ESP32FirmwareImage, 0x1000)}[chip]
+    kind = {"esp32": ESP32FirmwareImage, "esp32c3": ESP32C3FirmwareImage, "esp32s3": ESP32S3FirmwareImage}[
+        chip
+    ]
+    offset = kind.ROM_LOADER.BOOTLOADER_FLASH_OFFSET
 
     def part(payload):
         image = kind()
@@ -33,12 +36,13 @@ def image_bytes(chip="esp32c3"):
 class Rom:
     """Bytes in, bytes out."""
 
-    def __init__(self, bad_cell=None):
+    def __init__(self, bad_cell=None, chip_id=5):
+        self.chip_id = chip_id
         self.flash = bytearray(b"old!" * (1 << 20))
         self.bad_cell = bad_cell
         self.erased = False
         self._stub = False
-        self._registers = {}
+        self.registers = {}
         self._pending = b""
 
     def answer(self, data):
@@ -56,13 +60,13 @@ class Rom:
             reply, self._stub = self._reply(command), True
             return reply + _frame(b"OHAI")
         if command == READ_REG:
-            value = self._registers.get(words[0], 0)
+            value = self.registers.get(words[0], 0)
         elif command == WRITE_REG and words[0] == SPI_COMMAND:
-            self._registers[SPI_DATA] = FLASH_ID if self._registers[SPI_USER2] & 0xFF == 0x9F else 0
+            self.registers[SPI_DATA] = FLASH_ID if self.registers[SPI_USER2] & 0xFF == 0x9F else 0
         elif command == WRITE_REG:
-            self._registers[words[0]] = words[1]
+            self.registers[words[0]] = words[1]
         elif command == SECURITY_INFO:
-            body = bytes(12) + struct.pack("<II", 5, 3)
+            body = bytes(12) + struct.pack("<II", self.chip_id, 3)
         elif command == ERASE:
             self.flash[:] = b"\xff" * len(self.flash)
             self.erased = True

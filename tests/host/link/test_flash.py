@@ -1,13 +1,16 @@
 import hashlib
 import shutil
+import subprocess
+import sys
 from contextlib import contextmanager
 from dataclasses import replace
+from unittest import mock
 
 import pytest
 
 import elba as api
 from elba import boards
-from elba.link import bundle, console, flashing, image, ports, repl, slots
+from elba.link import backup, bundle, console, flashing, image, ports, repl, slots
 from tests.host.link.rig import elba, eventually, served
 from tests.host.link.rom import Rom, image_bytes
 from tests.host.link.wires import Babble, port_of, splice, unplug_at
@@ -185,6 +188,59 @@ def test_which_micropythons_must_be_replaced(version, mpy, cause):
     assert cause in found if cause else not found
 
 
+@pytest.mark.parametrize(
+    ("board", "its_own", "others"),
+    [
+        (
+            "starter",
+            ["ESP32", "ESP32-PICO-D4", "ESP32-D2WD", "ESP32-S0WD"],
+            ["ESP32-S2", "ESP32P4", "RP2040"],
+        ),
+        ("sgp41", ["ESP32C3", "ESP32-C3FH4"], ["ESP32", "ESP32-C6"]),
+        ("bme688", ["ESP32S3", "ESP32-S3-FN8", "ESP32-S3-N8R2"], ["ESP32-S2FN4R2", "ESP32-S31"]),
+    ],
+)
+def test_a_chip_is_known_by_any_of_its_variants_names(board, its_own, others):
+    for name in its_own:
+        flashing._require_chip(boards.load(board), name)
+    for name in others:
+        with pytest.raises(api.InputError, match=name):
+            flashing._require_chip(boards.load(board), name)
+
+
+def test_resets_in_the_handshake_do_not_make_it_a_bare_chip(monkeypatch):
+    monkeypatch.setattr(repl, "ENTER_TIMEOUT_S", 0.5)
+    monkeypatch.setattr(flashing, "_ATTEMPTS", 20)
+    with served(bare=True) as stage:
+        resets = [stage.board.reset] * 3
+        splice(stage, down=lambda data: (resets.pop()() or b"") if resets and b"\x01" in data else data)
+        result = elba("flash", "--board", "starter", "--port", stage.port, "--yes")
+    assert (result.status, resets) == (0, [])
+
+
+def test_a_boot_py_that_never_ends_is_named_and_the_advice_works(monkeypatch, tmp_path):
+    monkeypatch.setattr(repl, "BOOT_PY_S", 0.5)
+    with served(bare=True) as stage:
+        runtime, boot_py = stage.board.runtime, stage.board.flash.folder / "boot.py"
+        boot_py.write_text("import time\nwhile True:\n    time.sleep_ms(10)\n")
+
+        def soft_reset(plain=runtime.soft_reset):
+            """As ports/esp32/main.c has it, even in the raw REPL."""
+            plain()
+            if boot_py.exists():
+                runtime.write(runtime.execute(boot_py.read_bytes(), "boot.py").encode())
+
+        runtime.soft_reset = soft_reset
+        command = ["flash", "--board", "starter", "--port", stage.port, "--yes"]
+        result = elba(*command)
+        assert result.status == 3 and "boot.py does not finish" in result.err
+        advice = result.err.split("mpremote")[1].split()
+        subprocess.run(
+            [sys.executable, "-m", "mpremote", "connect", stage.port, *advice], cwd=tmp_path, check=True
+        )
+        assert (tmp_path / "boot.py").exists() and not boot_py.exists()
+
+
 class Chip:
     """A bootloader in front of a board. A socket has no reset lines: esptool's greeting does that."""
 
@@ -228,10 +284,14 @@ def release(tmp_path, monkeypatch):
 
 @pytest.fixture
 def deaf_until_installed(monkeypatch):
-    def restore(port):
+    be_deaf_until_installed(monkeypatch)
+
+
+def be_deaf_until_installed(monkeypatch):
+    def restore(locator):
         monkeypatch.setattr(repl, "ENTER_TIMEOUT_S", 5)
         monkeypatch.setattr(console, "RESEND_S", 1)
-        return reopen(port)
+        return reopen(locator)
 
     reopen = flashing._reopen
     monkeypatch.setattr(repl, "ENTER_TIMEOUT_S", 0.05)
@@ -261,6 +321,46 @@ def test_a_given_image_is_installed_and_the_log_is_carried_over(release):
         )
         with api.connect(stage.port) as device:
             assert rom.erased and (last.id, last.what) in [(event.id, event.what) for event in device.log()]
+
+
+@pytest.mark.parametrize("second_run", ["bare chip", "MicroPython alone", "cut off, same command"])
+def test_the_log_outlasts_an_install_that_fails_after_the_erase(release, tmp_path, monkeypatch, second_run):
+    with served("sgp41") as stage:
+        command = ["flash", "--board", "sgp41", "--port", stage.port, "--yes"]
+        with api.connect(stage.port) as device:
+            device.await_self_test()
+        (stage.board.flash.folder / "data/model.json").write_text("taught at great length")
+        chip = Chip(stage, Rom(bad_cell=0x10100), blank=False)
+        failed = elba(*command, "--image", release)
+        [kept] = (tmp_path / "elba/backups").iterdir()
+        assert failed.status == 3 and chip.rom.erased and str(kept) in failed.out
+
+        chip.rom.bad_cell = None
+        chip.write(b"\r")  # it leaves the bootloader, with nothing on its flash
+        if second_run == "bare chip":
+            chip.blank = True
+            be_deaf_until_installed(monkeypatch)
+        elif second_run == "cut off, same command":
+            with monkeypatch.context() as patch:
+                patch.setattr(slots, "install", mock.Mock(side_effect=KeyboardInterrupt))
+                assert elba(*command).status
+            command += ["--image", release]
+        assert "back on the board" in elba(*command).out
+        assert (stage.board.flash.folder / "data/model.json").read_text() == "taught at great length"
+        with api.connect(stage.port) as device:
+            assert [event.what for event in device.log()].count("start") > 1
+    assert not kept.exists()
+
+
+@pytest.mark.parametrize("whose", ["another board's", "outdated"])
+def test_a_backup_is_put_back_only_on_its_own_erased_board(whose):
+    with served("sgp41", bare=whose != "outdated") as stage:
+        own = stage.board.hardware.unique_id.hex()
+        kept = backup.Backup(own if whose == "outdated" else "0a0b0c0d0e0f")
+        kept.save({"model.json": b"[]"})
+        assert elba("flash", "--board", "sgp41", "--port", stage.port).status == 0
+        assert not (stage.board.flash.folder / "data/model.json").exists()
+    assert kept.path.exists() == (whose != "outdated")
 
 
 def test_the_bootloaders_chip_is_checked_before_the_erase(release, deaf_until_installed):

@@ -1,0 +1,41 @@
+"""A device's parameters and log, kept on this computer from before an erase until they are back on it."""
+
+import os
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from zipfile import BadZipFile, ZipFile
+
+from platformdirs import user_data_path
+
+from elba.errors import InputError
+from elba.link.slots import Files
+
+
+class Backup:
+    """One for each chip, so that no board gets another's files."""
+
+    def __init__(self, unique_id: str) -> None:
+        self.path = user_data_path("elba") / "backups" / f"{unique_id}.zip"
+
+    def save(self, files: Files) -> None:
+        """The files are on the disk, whole, when this returns."""
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with NamedTemporaryFile(dir=self.path.parent, suffix=".part", delete=False) as draft:
+            with ZipFile(draft, "w") as archive:
+                for name, data in files.items():
+                    archive.writestr(name, data)
+            draft.flush()
+            os.fsync(draft.fileno())
+        Path(draft.name).replace(self.path)
+
+    def load(self) -> Files:
+        if not self.path.exists():
+            return {}
+        try:
+            with ZipFile(self.path) as archive:
+                return {name: archive.read(name) for name in archive.namelist()}
+        except BadZipFile as error:
+            raise InputError(f"{self.path} is damaged: {error}. Move it away to flash without it") from None
+
+    def discard(self) -> None:
+        self.path.unlink(missing_ok=True)
