@@ -32,7 +32,8 @@ def report(findings: "Iterable[Finding]", failure: str) -> None:
     well = True
     for finding in findings:
         well = well and not finding.advice
-        print(printable(f"{'FAIL' if finding.advice else 'ok':4}  {finding.subject:12} {finding.text}"))
+        mark = "FAIL" if finding.advice else "note" if finding.is_note else "ok"
+        print(printable(f"{mark:4}  {finding.subject:12} {finding.text}"))
         if finding.advice:
             print(fill(printable(finding.advice), 100, initial_indent=" " * 19, subsequent_indent=" " * 19))
     if not well:

@@ -2,35 +2,21 @@
 
 import platform
 import re
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from elba import boards
-from elba.link import wording
+from elba.link import advice, ranges, symptoms, wording
 from elba.link.client import Device
+from elba.link.console import Answer, Refused, Stopwatch
 from elba.link.ports import Port, find_port
 from elba.text import printable
 from elba_device import VERSION
 
 _LATE_SHARE = 0.01
-
-# By the words in which the firmware names a problem; the first that matches counts.
-_ADVICE = {
-    "no answer": "Check the part's power, ground, SDA and SCL, and its address pin.",
-    "bus": "Something holds SDA or SCL low. Unplug the I2C parts one at a time to find it.",
-    "checksum": "Its answers arrive damaged. Shorten the I2C wires, or lower khz in the board file.",
-    "off, or": "Check the sensors' supply, its switch, and the divider through which it is measured.",
-    "too low": "The heaters draw more than this supply gives. Use a stronger one, or a shorter cable.",
-    "too high": "Check the supply, and the divider's resistors against the board file.",
-    "unplugged": "Check the module's power, ground and output wire, and load_ohm in the board file.",
-    "shorted": "Its output is at the supply. Look for a solder bridge or swapped wires.",
-    "railed": "Its voltage is past the converter's range. In clean air, check the divider and load_ohm.",
-    "frozen": "Its reading no longer moves at all. Check the wire to the converter, or replace the sensor.",
-    "silent": "Its converter or chip gives no readings. Check that part's power, SDA and SCL.",
-    "invalid": "Its readings make no sense. Check its supply and heater.",
-    "cannot write": "The flash is full or worn. Remove your own files from it.",
-}
-_OTHERWISE = "Check that this part is the one in the board file, and how it is wired."
+_FIRST_READINGS_S = 12  # the heaters are up by then
+_POLL_S = 0.2
 
 
 @dataclass(frozen=True)
@@ -38,6 +24,7 @@ class Finding:
     subject: str
     text: str
     advice: str = ""  # empty if all is well
+    is_note: bool = False  # worth knowing, but no failure
 
 
 def examine(given_port: str | None, board: boards.Board | None = None) -> Iterator[Finding]:
@@ -48,68 +35,122 @@ def examine(given_port: str | None, board: boards.Board | None = None) -> Iterat
         device = Device(given_port, port)
         yield from _check_versions(device, board)
         damaged = device.console.damaged
-        yield from check_parts(device, board)
-        yield from _check_status(device)
-        if damaged := device.console.damaged - damaged:
+        device.await_self_test()
+        board = _board_of(device, board)
+        sensors, status = _await_readings(device), _status(device)
+        parts = {finding.subject: finding for finding in _check_parts(device, board, sensors)}
+        for name, text, remedy in ranges.misfits(
+            device.identity, board, _ohms(sensors), status.get("state", "")
+        ):
+            if name in parts and not parts[name].advice:
+                parts[name] = Finding(name, text, remedy + advice.wires(board, name, ""))
+        yield from parts.values()
+        yield from (Finding("panel", caution, is_note=True) for caution in (board.cautions if board else ()))
+        yield from _check_alarm(status)
+        yield from _check_status(status)
+        if symptoms.browned_out(port.heard):
+            yield Finding("power", "a brown-out", f"During this check, {symptoms.BROWN_OUT}.")
+        elif damaged := device.console.damaged - damaged:
             yield Finding(
                 "link", f"{damaged} damaged lines", "Try a shorter cable, away from the heaters' wires."
             )
 
 
-def check_parts(device: Device, board: boards.Board | None = None) -> list[Finding]:
+def check_parts(device: Device, board: boards.Board) -> list[Finding]:
     """The self-test's findings, as they stand now."""
     device.await_self_test()
-    if board is None and device.identity.board in boards.names():
-        board = boards.load(device.identity.board)
-    answer = device.console.ask_intact("sensors")
-    sensors = {line.fields.get("name"): line.fields for line in answer.of_kind("sensor")}
-    findings = []
-    for line in answer.of_kind("check"):
-        part = line.fields.get("part", "")
-        reading = sensors.get(part, {})
-        problem = line.text or ("frozen" if reading.get("status") == "frozen" else "")
-        if problem:
-            advice = next((text for words, text in _ADVICE.items() if words in problem), _OTHERWISE)
-            findings.append(
-                Finding(printable(part), printable(problem), advice + _wires(board, part, problem))
-            )
-        elif reading.get("ohm", "").isdecimal():
-            findings.append(Finding(printable(part), f"{wording.ohms(int(reading['ohm']))} ohm"))
+    return list(_check_parts(device, board, device.console.ask_intact("sensors")))
+
+
+def _board_of(device: Device, given: boards.Board | None) -> boards.Board | None:
+    """The board file that describes the device, if there is one to be had."""
+    name = device.identity.board
+    board = given or (boards.load(name) if name in boards.names() else None)
+    return board if board and tuple(board.channels) == device.identity.channels else None
+
+
+def _await_readings(device: Device) -> Answer:
+    """The answer to `sensors`, once each channel that is read in every period has a reading or a fault."""
+    identity, waited = device.identity, Stopwatch()
+    prompt = {channel.name for channel in identity.channels if channel.period_ms == identity.period_ms}
+    while True:
+        answer = device.console.ask_intact("sensors")
+        sensors = [line.fields for line in answer.of_kind("sensor") if line.fields.get("name") in prompt]
+        if waited.read() > _FIRST_READINGS_S or all(each.get("status") != "not-due" for each in sensors):
+            return answer
+        time.sleep(_POLL_S)
+
+
+def _ohms(sensors: Answer) -> dict[str, int]:
+    said = [line.fields for line in sensors.of_kind("sensor")]
+    return {each.get("name", ""): int(each["ohm"]) for each in said if each.get("ohm", "").isdecimal()}
+
+
+def _check_parts(device: Device, board: boards.Board | None, answer: Answer) -> Iterator[Finding]:
+    statuses = {line.fields.get("name"): line.fields.get("status") for line in answer.of_kind("sensor")}
+    sensors = {channel.name: channel.sensor for channel in device.identity.channels}
+    checks, ohms = answer.of_kind("check"), _ohms(answer)
+    found = _scan(device) if any("no answer" in line.text for line in checks) else None
+    for line in checks:
+        part = printable(line.fields.get("part", ""))
+        if problem := printable(line.text) or ("frozen" if statuses.get(part) == "frozen" else ""):
+            if found is not None and "no answer" in problem:
+                remedy = advice.for_silence(problem, found, board)
+            else:
+                remedy = advice.for_problem(problem, sensors.get(part, ""))
+            yield Finding(part, problem, remedy + advice.wires(board, part, problem))
+        elif part in ohms:
+            yield Finding(part, f"{wording.ohms(ohms[part])} ohm")
         else:
-            findings.append(
-                Finding(printable(part), "connected; no reading is due yet" if reading else "works")
-            )
-    return findings
+            yield Finding(part, "connected; no reading is due yet" if part in statuses else "works")
 
 
-def _wires(board: boards.Board | None, part: str, problem: str) -> str:
-    """Where the board file has the part."""
-    words = {part, "SDA", "SCL"} if re.search("answer|bus|silent", problem) else {part}
-    table = board.wiring() if board else []
-    places = [f"{use} on {where}" for where, use in table if words & set(re.findall(r"[\w-]+", use))]
-    return f" The board file has {'; '.join(places)}." if places else ""
+def _scan(device: Device) -> list[int] | None:
+    """The addresses that answer on the bus, or None if the firmware is too old to look."""
+    try:
+        found = device.console.ask("scan").ok.fields.get("found", "")
+    except Refused:
+        return None
+    return [int(address, 16) for address in re.findall(r"0x[0-9a-f]+", found)]
 
 
 def _check_versions(device: Device, board: boards.Board | None) -> Iterator[Finding]:
     identity = device.identity
-    advice = "" if identity.version == VERSION else f"This computer has Elba {VERSION}. Match it: elba flash"
-    yield Finding("firmware", f"Elba {identity.version} on MicroPython {identity.micropython}", advice)
+    remedy = "" if identity.version == VERSION else f"This computer has Elba {VERSION}. Match it: elba flash"
+    yield Finding("firmware", f"Elba {identity.version} on MicroPython {identity.micropython}", remedy)
     differs = board is not None and tuple(board.channels) != identity.channels
-    advice = "The board file that you gave has other sensors. Put it on: elba flash --board FILE" * differs
+    remedy = "The board file that you gave has other sensors. Put it on: elba flash --board FILE" * differs
     yield Finding(
-        "board", f"{identity.board}, on an {identity.chip}; {identity.sensitivity} sensitivity", advice
+        "board", f"{identity.board}, on an {identity.chip}; {identity.sensitivity} sensitivity", remedy
     )
 
 
-def _check_status(device: Device) -> Iterator[Finding]:
+def _status(device: Device) -> dict[str, str]:
     lines = device.console.ask_intact("status").of_kind("status")
-    said = {key: printable(value) for line in lines for key, value in line.fields.items()}
+    return {key: printable(value) for line in lines for key, value in line.fields.items()}
+
+
+def _check_alarm(said: dict[str, str]) -> Iterator[Finding]:
+    if said.get("state") == "gas":
+        remedy = (
+            "Treat it as gas: ventilate, and find the source. Only in air that is known to be clean, "
+            "force a zero by holding the button for 6 s."
+        )
+        yield Finding("alarm", f"gas, at level {said.get('level')}", remedy)
+    elif said.get("shown") == "gas":
+        remedy = (
+            "There was gas; elba log says when. Press the button, or m in elba monitor, to acknowledge it."
+        )
+        yield Finding("alarm", f"latched, after a peak of {said.get('peak')}", remedy)
+
+
+def _check_status(said: dict[str, str]) -> Iterator[Finding]:
     numbers = {key: int(value) for key, value in said.items() if value.isdecimal()}
     state = f"{said.get('state')}, {wording.clock(numbers.get('up', 0))} after its start"
     yield Finding("detector", state + ("" if numbers.get("knows_air") else "; it has yet to learn clean air"))
     if "battery_mv" in numbers:
-        advice = "Charge it." if said.get("battery") in ("low", "empty") else ""
-        yield Finding("charge", f"{numbers['battery_mv'] / 1000:.2f} V", advice)
+        remedy = "Charge it." if said.get("battery") in ("low", "empty") else ""
+        yield Finding("charge", f"{numbers['battery_mv'] / 1000:.2f} V", remedy)
     late, steps = numbers.get("late", 0), numbers.get("n", 0)
-    advice = "Lower sample_hz in the board file, or raise the I2C speed." * (late > 3 + _LATE_SHARE * steps)
-    yield Finding("timing", f"{late} of {steps} samples were late", advice)
+    remedy = "Lower sample_hz in the board file, or raise the I2C speed." * (late > 3 + _LATE_SHARE * steps)
+    yield Finding("timing", f"{late} of {steps} samples were late", remedy)
