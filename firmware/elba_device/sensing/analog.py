@@ -42,7 +42,12 @@ class Element(Input):
         self._cooling: int = spec["cooling"]  # without its heater for this long, the element is cold
         self._reheating: int = spec["reheating"]  # and then needs this long
         self._cold: int = spec["heating"]
+        self._plunging: int = spec["plunging"]  # a cold element may read as open for this long
         self._excused = self._cooling
+        # When it starts, the driver finds the input's range with one reading, in which small signals are off.
+        self._has_ranges: bool = spec["fine"]
+        self._ranging = self._has_ranges
+        self._failure = FRESH
         self._lost = 0
         self._faulty = False
         if spec["heater"]:
@@ -51,18 +56,33 @@ class Element(Input):
             self.heater = heater.Heater(spec["heater"])
 
     def take(self, pin_uv: int) -> None:
+        if self._ranging:
+            self._ranging = False
+            self._report(self._failure)
+            return
         readings = self._readings
         supply_uv = (self._measured and readings.supply_uv) or self._supply_uv
         status = self._circuit.measure(pin_uv, supply_uv)
         if self._measured and not readings.supply_usable:
             status = INVALID
-        if self._excused:  # at power-on, a cold element hardly conducts
-            self._excused -= 1
-            status = FRESH if status == OPEN else status
+        if self._excused:
+            status = self._excuse(status, pin_uv)
         self._report(status)
 
     def fail(self, status: int) -> None:
+        self._ranging, self._failure = self._has_ranges, status
         self._report(status)
+
+    def _excuse(self, status: int, pin_uv: int) -> int:
+        """At power-on a cold element hardly conducts. A module that is seen to be there gets more time."""
+        self._excused -= 1
+        if status != OPEN:
+            self._excused = min(self._excused, self._cooling)
+            return status
+        if self._plunging and self._circuit.shows_load(pin_uv):
+            self._excused, self._plunging = self._plunging, 0
+        self._cold = max(self._cold, 1)  # there is no reading to give
+        return FRESH
 
     def _report(self, status: int) -> None:
         readings = self._readings

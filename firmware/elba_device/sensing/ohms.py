@@ -23,13 +23,17 @@ def scale(value: int, numerator: int, denominator: int) -> int:
 
 
 class Circuit:
-    """A sensor in series with its load. The host has folded any divider into `load_ohm` and `ratio_q16`."""
+    """A sensor in series with its load. The host has folded in any divider, and the converter's own input."""
 
     def __init__(self, spec: "dict[str, Any]") -> None:
         self.ohms = 0
         self._load_ohm: int = spec["load_ohm"]
         self._ratio_q16: int = spec["ratio_q16"]  # the most that the pin can see, over the supply
         self._to_ground: bool = spec["to_ground"]
+        self._bottom_uv: int = spec["bottom_uv"]  # the least: an ADS1115 drives a current out of its input
+        # What that current makes of a module's absence, as its load goes with it.
+        self._unplugged_from_uv: int = spec["unplugged_uv"][0]
+        self._unplugged_to_uv: int = spec["unplugged_uv"][1]
         self._open_uv: int = spec["open_uv"]  # no more than this across the load is no current at all
         self._short_ohm: int = spec["short_ohm"]
         self._floor_uv: int = spec["floor_uv"]
@@ -37,15 +41,21 @@ class Circuit:
         self._rises: bool = spec["rises"]
         self._nearly_open = False
 
+    def shows_load(self, pin_uv: int) -> bool:
+        """Whether the pin is held lower than it could be without the module."""
+        return self._bottom_uv // 2 < pin_uv <= self._unplugged_from_uv
+
     def measure(self, pin_uv: int, supply_uv: int) -> int:
         """The channel's status. If that is FRESH, `ohms` is its reading."""
         top_uv = scale(supply_uv, self._ratio_q16, ONE_Q16)
-        load_uv = top_uv - pin_uv if self._to_ground else pin_uv
+        if self._unplugged_from_uv < pin_uv < self._unplugged_to_uv:
+            return OPEN
+        load_uv = top_uv - pin_uv if self._to_ground else pin_uv - self._bottom_uv
         if load_uv <= self._open_uv:
             # A plug comes out at once. An oxidising gas takes the sensor there by degrees.
             return RAILED if self._nearly_open else OPEN
         self._nearly_open = self._rises and load_uv < 2 * self._open_uv
         if not self._floor_uv < pin_uv < self._ceiling_uv:
             return RAILED
-        self.ohms = scale(self._load_ohm, max(top_uv - load_uv, 0), load_uv)
+        self.ohms = scale(self._load_ohm, max(top_uv - self._bottom_uv - load_uv, 0), load_uv)
         return SHORTED if self.ohms < self._short_ohm else FRESH

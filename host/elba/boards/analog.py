@@ -2,9 +2,11 @@
 
 import difflib
 import math
+from dataclasses import replace
 from typing import Any
 
 from elba.boards.catalogue import (
+    ADS1115_FINE_VOLTS,
     ADS1115_FULL_SCALE_VOLTS,
     ANALOG_PARTS,
     BUS_SENSORS,
@@ -13,9 +15,12 @@ from elba.boards.catalogue import (
     Chip,
 )
 from elba.boards.circuit import Circuit, divider_ratio
+from elba.boards.loading import Loading, parallel
 from elba.boards.schema import BoardFile, Input, Mistake, Place, Sensor
 
-_ADS1115_OFFSET_VOLTS = 0.001
+_ADS1115_OFFSET_VOLTS = 0.0004  # three steps of its 4.096 V range
+_BIAS_TOLERANCE = 0.15  # allowed for on the ADS1115's input current, of which TI gives only a typical value
+_LOW_MQ_AIR_OHM = 30e3  # MQs come from many makers, and some lie this far below Hanwei's range
 _SHORT_OHM = 100  # no sensor gets this low in any gas
 _MAX_RATIO = 1000  # of sensor to load, which keeps ohms within the device's integers
 _AIR_MARGIN = 2  # clean air differs by about this factor from one day to another
@@ -73,43 +78,68 @@ def build_circuit(file: BoardFile, chip: Chip, sensor: Sensor, where: Input, tab
 
 
 def element_limits(
-    chip: Chip, circuit: Circuit, where: Input, air_ohm: float, measured: bool, table: Place
+    chip: Chip, circuit: Circuit, sensor: Sensor, where: Input, air_ohm: float, measured: bool, table: Place
 ) -> dict[str, Any]:
     """The device's view of `circuit`, with the voltages at which a reading turns into a fault."""
+    upper, lower = circuit.divider_ohm or (0, math.inf)
+    fine = parallel(circuit.load_ohm + upper, lower) <= _FINE_SOURCE_OHM
+    # The input's current matters near the open end, which is a small signal unless the load is a pull-up.
+    loading = _loading(where, fine and not circuit.sensor_to_ground)
+    loaded = replace(circuit, divider_ohm=loading.divider(circuit.divider_ohm))
+    bottom, top_bias = loading.ends_volts(circuit)
     floor, ceiling = _window(chip, where)
-    top = circuit.top_volts
+    top = loaded.top_volts
     if circuit.sensor_to_ground:
         # Unplugged, the pin rises to the supply: so the supply's uncertainty decides what counts as open.
         open_volts = top * (0.01 if measured and where.address is not None else 0.06)
-        lowest, highest = floor, min(ceiling, top - open_volts)
+        readable = floor, min(ceiling, top - open_volts)
     else:
-        open_volts = max(floor, _ADS1115_OFFSET_VOLTS, 1.2 * top / _MAX_RATIO * circuit.load_ohm / 1e6)
-        lowest, highest = open_volts, ceiling
+        least_volts = 1.2 * top / _MAX_RATIO * circuit.load_ohm / 1e6
+        open_volts = max(floor, _ADS1115_OFFSET_VOLTS + _BIAS_TOLERANCE * bottom, least_volts)
+        readable = open_volts, ceiling
+    candidates = [air_ohm]
+    if sensor.part.startswith("MQ-") and sensor.air_ohm is None:
+        candidates.append(_LOW_MQ_AIR_OHM)
+    if all(problems := [_unreadable(loaded, where, ohms, *readable) for ohms in candidates]):
+        raise Mistake((*table, "load_ohm"), problems[0])
+
+    # A module takes its load with it, and the input's current then lifts the pin to where a sensor could.
+    unplugged = loading.bias_volts(circuit.divider_ohm, math.inf) if sensor.load_on_module else 0
+    band = unplugged * (1 - _BIAS_TOLERANCE), unplugged * (1 + _BIAS_TOLERANCE)
+    if not circuit.sensor_to_ground and bottom + loaded.pin_volts(air_ohm) > band[1]:
+        open_volts = max(open_volts, band[1] - bottom)
+    return {
+        "resistors": [circuit.load_ohm, *(circuit.divider_ohm or ())],
+        "load_on_module": sensor.load_on_module,
+        "load_ohm": round(loaded.effective_load_ohm),
+        "ratio_q16": round(65536 * (top + top_bias) / circuit.supply_volts),
+        "supply_uv": _uv(circuit.supply_volts),
+        "measured": measured,
+        "to_ground": circuit.sensor_to_ground,
+        "bottom_uv": _uv(bottom),
+        "open_uv": _uv(open_volts),
+        "unplugged_uv": [_uv(volts) for volts in band],
+        "short_ohm": _SHORT_OHM,
+        "floor_uv": _uv(floor),
+        "ceiling_uv": _uv(ceiling),
+        "fine": fine and where.address is not None and not circuit.sensor_to_ground,
+    }
+
+
+def _unreadable(circuit: Circuit, where: Input, air_ohm: float, lowest: float, highest: float) -> str:
+    """Why a sensor with this resistance in clean air could not be read; empty if it could."""
     for ohms in (air_ohm * _AIR_MARGIN, air_ohm / _AIR_MARGIN):
         volts = circuit.pin_volts(ohms)
         if not lowest < volts < highest:
             side, limit = ("below the floor", lowest) if volts <= lowest else ("above the ceiling", highest)
-            raise Mistake(
-                (*table, "load_ohm"),
+            return (
                 f"clean air (about {air_ohm:,.0f} ohm, and {ohms:,.0f} on some days) puts "
-                f"{1000 * volts:,.1f} mV on {where}, {side} of {1000 * limit:,.0f} mV. "
+                f"{1000 * volts:,.1f} mV on {where}, {side} of {round(1000 * limit, 1):,g} mV. "
                 "Bring load_ohm nearer to the sensor's resistance"
                 + (", or use an ADS1115" if where.address is None else "")
-                + "; if you have measured your sensor, give its air_ohm",
+                + "; if you have measured your sensor, give its air_ohm"
             )
-    upper, lower = circuit.divider_ohm or (0, math.inf)
-    return {
-        "load_ohm": round(circuit.effective_load_ohm),
-        "ratio_q16": round(65536 * top / circuit.supply_volts),
-        "supply_uv": _uv(circuit.supply_volts),
-        "measured": measured,
-        "to_ground": circuit.sensor_to_ground,
-        "open_uv": _uv(open_volts),
-        "short_ohm": _SHORT_OHM,
-        "floor_uv": _uv(floor),
-        "ceiling_uv": _uv(ceiling),
-        "fine": 1 / (1 / (circuit.load_ohm + upper) + 1 / lower) <= _FINE_SOURCE_OHM,
-    }
+    return ""
 
 
 def rail_input(
@@ -125,13 +155,22 @@ def rail_input(
             f"the {kind} puts {volts * ratio:.2f} V on {where}; "
             f"to be measured, it must lie between {max(2 * floor, 0.3):.2f} and {ceiling / 1.05:.2f} V",
         )
+    loading = _loading(where, fine=False)
+    pin_volts = volts * divider_ratio(loading.divider(divider_ohm)) + loading.bias_volts(divider_ohm, 0)
     return {
         "kind": kind,
         "pin": where.pin,
-        "ratio_q16": round(65536 * ratio),
+        "resistors": list(divider_ohm or ()),
+        "ratio_q16": round(65536 * pin_volts / volts),
         "supply_uv": _uv(volts),
         "fine": False,
     }
+
+
+def _loading(where: Input, fine: bool) -> Loading:
+    if where.address is None:
+        return Loading()
+    return Loading.of_ads1115(ADS1115_FINE_VOLTS if fine else ADS1115_FULL_SCALE_VOLTS)
 
 
 def _check_pin_volts(

@@ -16,6 +16,7 @@ Json = dict[str, Any]
 
 _HEATING_MS = 10_000  # a bead's heater, the slowest kind, is up by then
 _COOLING_MS = 2000
+_PLUNGE_MS = 120_000  # for this long after power-on, an MQ may be too high to read
 _CLIMATE_PERIOD_MS = 1000
 _BATTERY_PERIOD_MS = 5000
 _SGP_PERIOD_MS = 1000  # the rate that the chip is specified for
@@ -136,11 +137,12 @@ class Plan:
                 "kind": "element",
                 "pin": where.pin,
                 "channels": list(channels.values()),
-                **analog.element_limits(self.wiring.chip, circuit, where, air_ohm, measured, table),
+                **analog.element_limits(self.wiring.chip, circuit, sensor, where, air_ohm, measured, table),
                 "on_supply": on_supply,
                 "rises": direction != FALLS,
                 "cooling": self._periods(_COOLING_MS),
                 "heating": heating,
+                "plunging": self._periods(_PLUNGE_MS),
                 "reheating": max(heating, cycle),  # every reading has a whole cycle behind it
                 "heater": self._heater(sensor, steps, channels, table),
             }

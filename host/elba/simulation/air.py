@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from elba.simulation.everyday import Doings, lived_in_day
 from elba.simulation.signals import DAY_S, Floats, Wander
-
-_LEAK_GROWTH = 1.5  # makes ln R move about evenly while a leak builds, the hardest shape to notice
 
 
 @dataclass
@@ -20,6 +19,7 @@ class Exposure:
     end_s: float = math.inf
     ramp_s: float = 0.0
     gusts: Wander | None = None
+    growth: float = 1.5  # the ramp curves upward by this, so that ln R moves evenly: the hardest to notice
 
     def ppm_at(self, time_s: Floats) -> Floats:
         ppm = np.zeros(len(time_s))
@@ -27,7 +27,7 @@ class Exposure:
         age_s = time_s[present] - self.start_s
         share = np.ones(len(age_s))
         if self.ramp_s:
-            share = np.expm1(_LEAK_GROWTH * np.minimum(age_s / self.ramp_s, 1)) / math.expm1(_LEAK_GROWTH)
+            share = np.expm1(self.growth * np.minimum(age_s / self.ramp_s, 1)) / math.expm1(self.growth)
         if self.gusts:
             share *= np.exp(self.gusts.swing(age_s))
         ppm[present] = self.ppm * share
@@ -50,6 +50,15 @@ class Move:
 
 
 @dataclass(frozen=True)
+class Cycle:
+    """Humidity that swings up and down by `rh_pct`, from `start_s` on."""
+
+    start_s: float
+    rh_pct: float
+    period_s: float
+
+
+@dataclass(frozen=True)
 class Conditions:
     """The air at a run of times."""
 
@@ -58,6 +67,7 @@ class Conditions:
     temp_c: Floats
     rh_pct: Floats
     background: Floats  # the change in ln R that traces of everyday gases cause
+    airflow: Floats  # 1 is a brisk walk
 
 
 @dataclass
@@ -67,6 +77,9 @@ class Air:
     rh_pct: float = 45.0
     wander: float = 0.01  # RMS change of the background in an hour
     daily: float = 0.0  # 1 is a cycle of +-3 C, +-8 %RH and +-0.06 of background
+    lived_in: bool = False  # windows, stuffy nights and draughts, day after day
+    doings: Doings = field(default_factory=Doings)
+    cycles: list[Cycle] = field(default_factory=list)
     exposures: list[Exposure] = field(default_factory=list)
     moves: list[Move] = field(default_factory=list)
 
@@ -75,6 +88,9 @@ class Air:
         self._rh_wander = Wander(self.rng, 1.5)
         self._background = Wander(self.rng, self.wander)
         self._day_phase = self.rng.uniform(0, 2 * np.pi)
+        self._eddies = Wander(self.rng, change=0.2, within_s=20.0, shortest_s=8.0, longest_s=200.0)
+        self._seed = int(self.rng.integers(2**32))
+        self._days: dict[int, Doings] = {}
 
     def at(self, time_s: Floats) -> Conditions:
         ppm: dict[str, Floats] = {}
@@ -88,4 +104,23 @@ class Air:
             done = -np.expm1(np.minimum(move.start_s - time_s, 0) / move.lag_s)
             temp_c += move.temp_change_c * done
             rh_pct += move.rh_change_pct * done
-        return Conditions(time_s, ppm, temp_c, rh_pct.clip(1, 99), self._background(time_s) - 0.06 * day)
+        for cycle in self.cycles:
+            rh_pct += cycle.rh_pct * np.sin(
+                np.maximum(time_s - cycle.start_s, 0) * (2 * np.pi / cycle.period_s)
+            )
+        background, airflow = self._background(time_s) - 0.06 * day, np.zeros(len(time_s))
+        for doings in self._doings(time_s):
+            for spell in doings.airing:
+                spell.add_to(background, time_s)
+            for spell in doings.airflow:
+                spell.add_to(airflow, time_s)
+        if airflow.any():
+            airflow *= np.exp(self._eddies.swing(time_s))
+        return Conditions(time_s, ppm, temp_c, rh_pct.clip(1, 99), background, airflow)
+
+    def _doings(self, time_s: Floats) -> list[Doings]:
+        if not self.lived_in:
+            return [self.doings]
+        days = range(max(int(time_s[0] // DAY_S) - 1, 0), int(time_s[-1] // DAY_S) + 1)
+        self._days |= {day: lived_in_day(self._seed, day) for day in days if day not in self._days}
+        return [self.doings, *(self._days[day] for day in days)]

@@ -7,13 +7,17 @@ import numpy as np
 
 from elba.errors import InputError
 from elba.recordings.recording import Recording
+from elba.simulation import everyday
 from elba.simulation.air import Move
 from elba.simulation.gases import OXIDISING, REDUCING
-from elba.simulation.scene import Range, Scene
+from elba.simulation.scene import Case, Range, Scene
 from elba.simulation.signals import DAY_S, HOUR_S
 
 Rng = np.random.Generator
 FAMILIES: dict[str, Callable[[Rng], Scene]] = {}
+
+# Other names for some of them.
+_ALIASES = {"still": "power-on", "noisy": "noisy-channel", "days": "weeks", "six-hour-leak": "creep"}
 
 _LEAD_IN_S = (340.0, 600.0)
 _BETWEEN_S = (260.0, 520.0)
@@ -23,9 +27,15 @@ _PLUME_S = (40.0, 180.0)
 
 def draw_case(family: str, seed: int) -> Recording:
     """The same family and seed always give the same recording."""
+    return draw_with_siren(family, seed).recording
+
+
+def draw_with_siren(family: str, seed: int) -> Case:
+    """That recording, and for each row whether the siren should sound."""
+    family = _ALIASES.get(family, family)
     if family not in FAMILIES:
         raise InputError(f"no family of cases is named {family!r}; choose from {', '.join(FAMILIES)}")
-    return FAMILIES[family](np.random.default_rng([zlib.crc32(family.encode()), seed])).record()
+    return FAMILIES[family](np.random.default_rng([zlib.crc32(family.encode()), seed])).case()
 
 
 def _family(build: Callable[[Rng], Scene]) -> Callable[[Rng], Scene]:
@@ -123,7 +133,7 @@ def doorway(rng: Rng) -> Scene:
 
 @_family
 def warm_up(rng: Rng) -> Scene:
-    """The recording starts at power-on."""
+    """Plumes, in a recording that starts at power-on."""
     scene = Scene(rng)
     scene.cold = True
     scene.wait((60, 250))
@@ -164,17 +174,6 @@ def jar(rng: Rng) -> Scene:
 
 
 @_family
-def still(rng: Rng) -> Scene:
-    """One channel in clean air for three hours from power-on, at 0.5 Hz."""
-    scene = Scene(rng, channels=(1, 1))
-    scene.rate_hz = 0.5
-    scene.cold = True
-    scene.flicker = scene.noise
-    scene.now_s = 3 * HOUR_S
-    return scene
-
-
-@_family
 def few_channels(rng: Rng) -> Scene:
     """Plumes, on one or two channels."""
     return _plumes(Scene(rng, channels=(1, 2)), 4, (0.12, 1.5))
@@ -203,14 +202,6 @@ def fast_rate(rng: Rng) -> Scene:
 
 
 @_family
-def noisy(rng: Rng) -> Scene:
-    """Plumes, under 1 to 3 % of noise."""
-    scene = Scene(rng)
-    scene.noise = scene.draw((0.01, 0.03))
-    return _plumes(scene, 4)
-
-
-@_family
 def coarse_adc(rng: Rng) -> Scene:
     """Plumes, through an ADC of 8 to 10 bits whose steps may hide the noise."""
     scene = Scene(rng)
@@ -235,30 +226,6 @@ def heater_cycle(rng: Rng) -> Scene:
     scene = Scene(rng)
     scene.staggered = True
     return _plumes(scene, 4)
-
-
-@_family
-def days(rng: Rng) -> Scene:
-    """Two days of drift with a daily cycle, at 0.2 Hz, and a few plumes."""
-    scene = Scene(rng, channels=(2, 4))
-    scene.rate_hz = 0.2
-    scene.air.daily = rng.uniform(0.5, 1.3)
-    for _ in range(3):
-        scene.wait((8 * HOUR_S, 15 * HOUR_S))
-        scene.expose(_PLUME, (90, 400))
-    scene.now_s = 2 * DAY_S
-    return scene
-
-
-@_family
-def six_hour_leak(rng: Rng) -> Scene:
-    """A level that builds over six hours, at 0.5 Hz; it is gas from 0.6, since air can wander 0.4."""
-    scene = Scene(rng)
-    scene.rate_hz = 0.5
-    scene.wait((1800, HOUR_S))
-    seconds = (6.5 * HOUR_S, 7 * HOUR_S)
-    scene.expose((0.75, 1.5), seconds, plume=False, ramp_s=6 * HOUR_S, visible_from=0.6)
-    return scene
 
 
 @_family
@@ -339,4 +306,96 @@ def interference(rng: Rng) -> Scene:
     scene = _plumes(Scene(rng), 2)
     scene.bursts = [(s, s + scene.draw((1, 4))) for s in scene.now_s + rng.uniform(0, HOUR_S, 6)]
     scene.now_s += HOUR_S + 60
+    return scene
+
+
+def _lived_in(scene: Scene, row_s: float) -> Scene:
+    scene.rate_hz = 1 / row_s
+    scene.air.lived_in = True
+    scene.air.daily = scene.rng.uniform(0.5, 1.0)
+    return scene
+
+
+@_family
+def power_on(rng: Rng) -> Scene:
+    """Two hours of clean air from power-on, at 0.5 Hz: two MQs plunge, sink and climb, and a TGS dips."""
+    scene = Scene(rng, parts=("MQ-2", "MQ-5", "TGS2611"))
+    scene.rate_hz = 0.5
+    scene.cold = True
+    scene.flicker = scene.noise
+    scene.now_s = 2 * HOUR_S
+    return scene
+
+
+@_family
+def windows(rng: Rng) -> Scene:
+    """A day and a half of windows, draughts and a stuffy night, on an MQ and two VOC sensors, at 0.1 Hz."""
+    scene = _lived_in(Scene(rng, parts=("MQ-135", "SGP40", "BME680")), 10)
+    scene.now_s = 1.5 * DAY_S
+    return scene
+
+
+@_family
+def moving_air(rng: Rng) -> Scene:
+    """Walking and stopping for an hour, in clean air."""
+    scene = Scene(rng)
+    scene.wait(_LEAD_IN_S)
+    while scene.now_s < HOUR_S:
+        for_s = scene.draw((15, 400))
+        scene.air.doings.airflow.append(everyday.airflow(scene.now_s, for_s, rng.uniform(0.4, 1)))
+        scene.now_s += for_s + scene.draw((15, 300))
+    return scene
+
+
+@_family
+def noisy_channel(rng: Rng) -> Scene:
+    """Plumes, under 0.5 to 2 % of noise, and 10 to 25 % on one channel."""
+    scene = Scene(rng)
+    scene.noise = scene.draw((0.005, 0.02))
+    scene.worst_noise = rng.uniform(0.1, 0.25)
+    return _plumes(scene, 4, (0.4, 1.7))
+
+
+@_family
+def climate_glitches(rng: Rng) -> Scene:
+    """Six hours of clean air at 0.2 Hz, in which single readings of the climate are far off."""
+    scene = Scene(rng, channels=(1, 3))
+    scene.rate_hz = 0.2
+    scene.logs_climate = True
+    scene.climate_glitches_per_hour = 3
+    scene.now_s = 6 * HOUR_S
+    return scene
+
+
+@_family
+def weeks(rng: Rng) -> Scene:
+    """Two weeks of lived-in air on one MQ-5, a row a minute, through an 8-bit ADC."""
+    scene = _lived_in(Scene(rng, parts=("MQ-5",)), 60)
+    scene.logs_climate = False
+    scene.adc_bits = 8
+    scene.now_s = 14 * DAY_S
+    return scene
+
+
+@_family
+def everyday_gas(rng: Rng) -> Scene:
+    """Weak plumes and strong quarter-hours in turn, in six hours of lived-in air, at 0.5 Hz."""
+    scene = _lived_in(Scene(rng, channels=(2, 4)), 2)
+    for _ in range(3):
+        scene.wait((2400, 3600))
+        scene.expose((0.25, 0.5), _PLUME_S, visible_from=0.05)
+        scene.wait((1800, 3000))
+        scene.expose((1.3, 2.0), (900, 900), plume=False, visible_from=0.05)
+    scene.wait((1800, 2400))
+    return scene
+
+
+@_family
+def creep(rng: Rng) -> Scene:
+    """A leak builds over one to three days of lived-in air, a row a minute; it is gas from 0.6."""
+    scene = _lived_in(Scene(rng, channels=(1, 3)), 60)
+    scene.wait((0.5 * DAY_S, DAY_S))
+    ramp_s = rng.uniform(1, 3) * DAY_S
+    seconds = (ramp_s + 2 * HOUR_S, ramp_s + 6 * HOUR_S)
+    scene.expose((1.8, 2.2), seconds, plume=False, ramp_s=ramp_s, visible_from=0.6)
     return scene

@@ -1,4 +1,7 @@
-"""The two shapes that the physics is made of: a lag, and smooth randomness."""
+"""The shapes that the physics is made of: a lag, a spell, and smooth randomness."""
+
+import math
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,18 +18,44 @@ class Lag:
     def __init__(self, rise_s: float, fall_s: float, value: float | None = None) -> None:
         self._rise_s = rise_s
         self._fall_s = fall_s
-        self._value = value
+        self.value = value
 
     def follow(self, target: Floats, elapsed_s: Floats) -> Floats:
-        value = float(target[0]) if self._value is None else self._value
+        value = float(target[0]) if self.value is None else self.value
+        if value == 0 and not target.any():
+            self.value = value
+            return target
         keep_rising = np.exp(elapsed_s / -self._rise_s).tolist()
         keep_falling = np.exp(elapsed_s / -self._fall_s).tolist()
         values = [
             value := goal + (value - goal) * (rising if goal > value else falling)
             for goal, rising, falling in zip(target.tolist(), keep_rising, keep_falling, strict=True)
         ]
-        self._value = value
+        self.value = value
         return np.array(values)
+
+
+@dataclass(frozen=True)
+class Spell:
+    """Something that builds toward `size` from `start_s`, and fades from `end_s`."""
+
+    start_s: float
+    end_s: float
+    size: float
+    rise_s: float
+    fall_s: float
+
+    def add_to(self, total: Floats, time_s: Floats) -> None:
+        gone_s = self.end_s + 12 * self.fall_s
+        if self.start_s < time_s[-1] and gone_s > time_s[0]:
+            rows = slice(*np.searchsorted(time_s, (self.start_s, gone_s)))
+            until_s = np.minimum(time_s[rows], self.end_s)
+            built = -np.expm1((self.start_s - until_s) / self.rise_s)
+            total[rows] += self.size * built * np.exp((until_s - time_s[rows]) / self.fall_s)
+
+
+def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
+    return math.exp(rng.uniform(math.log(low), math.log(high)))
 
 
 class Wander:

@@ -8,6 +8,8 @@ if TYPE_CHECKING:
 
 _RISE_MS = 3000
 _RECOVERY_MS = 15_000
+_HEATER_LAG_MS = 1000
+_COLD_LN = 5.0  # how much higher an unheated element is
 
 
 class World:
@@ -27,6 +29,7 @@ class World:
         self._felt = 0.0
         self._felt_ms = 0
         self._random = 1
+        self._chills: dict[int, tuple[float, float, int]] = {}  # by channel: from, to, and since when
 
     def advance(self) -> None:
         """Catches up with the clock. The board calls it before a chip measures."""
@@ -36,7 +39,21 @@ class World:
         self._felt_ms = now_ms
 
     def ohms(self, channel: int) -> float:
-        return self.air_ohms[channel] * math.exp(self._jitter() - self._felt * self.pattern[channel])
+        chill = self._chill(channel)
+        response = self._felt * self.pattern[channel] * min(1 - chill / _COLD_LN, 1)
+        return self.air_ohms[channel] * math.exp(self._jitter() + chill - response)
+
+    def heat(self, channel: int, power: float) -> None:
+        """An analog sensor's heater gets this share of its due. Resistance goes inversely with it."""
+        chill = self._chill(channel) if channel in self._chills else _COLD_LN
+        self._chills[channel] = chill, min(-math.log(power), _COLD_LN), self.clock_ms()
+
+    def power(self, on: bool) -> None:
+        """The board has been switched on or off. Here, the sensors on its bus need no warming up."""
+
+    def _chill(self, channel: int) -> float:
+        start, end, since_ms = self._chills.get(channel, (0, 0, 0))
+        return end + (start - end) * math.exp(max((since_ms - self.clock_ms()) / _HEATER_LAG_MS, -50))
 
     def _jitter(self) -> float:
         """Roughly normal, and the same on every platform."""

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from elba import boards
+from elba.boards.catalogue import ANALOG_PARTS
 from tools import toolchain
 
 SCRIPTS = Path(__file__).parent / "on_device"
@@ -23,6 +24,10 @@ OTHER_BOARDS = {
     "bme680": _BUS + 'sensor = [{ name = "bme", part = "BME680" }]',
     "sgp40": _BUS + 'sensor = [{ name = "sgp", part = "SGP40" }]',
     "pull-up": boards.load("mics6814").source.replace('input = "A3"', ""),
+    # The bias of the ADS1115 through this pull-down is more than the sensor gives in clean air.
+    "pull-down": _BUS
+    + 'supply = { volts = 3.3 }\n[[sensor]]\nname = "mq2"\npart = "MQ-2"\ninput = "A0"\n'
+    + "load_ohm = 1000\ndivider_ohm = [0, 1000000]",
     "fastest": boards.load("starter").source.replace("sample_hz = 2", "sample_hz = 10"),
     "slowest": boards.load("starter").source.replace("sample_hz = 2", "sample_hz = 0.1"),
 }
@@ -32,6 +37,8 @@ OTHER_BOARDS = {
 def run(tmp_path_factory):
     every = [*map(boards.load, boards.names()), *(boards.Board(*each) for each in OTHER_BOARDS.items())]
     optional = {"optional_modules": sorted(boards.OPTIONAL_MODULES)}
+    optional["air_ranges"] = {name: part.air_range_ohm for name, part in ANALOG_PARTS.items()}
+    optional["shipped"] = boards.names()
     configs = tmp_path_factory.mktemp("boards") / "configs.json"
     configs.write_text(json.dumps({b.name: b.config | optional | {"modules": b.modules} for b in every}))
 

@@ -9,6 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 from elba import boards
+from elba.boards.catalogue import ANALOG_PARTS, BUS_SENSORS, CURVES
 from elba.cli.main import build_app
 
 ROOT = Path(__file__).parents[3]
@@ -37,7 +38,21 @@ def test_a_voltage_at_a_rail_is_no_resistance():
 
 def test_the_device_is_given_the_load_with_the_divider_across_it():
     element = boards.load("starter").config["parts"][0]["inputs"][1]
-    assert (element["load_ohm"], element["ratio_q16"]) == (952, 32768)
+    assert (element["load_ohm"], element["ratio_q16"]) == (952, pytest.approx(32768, rel=0.005))
+
+
+@pytest.mark.parametrize("part", ["MQ-5", "MQ-8"])
+def test_an_mq_is_not_refused_while_a_low_specimen_could_be_read(part):
+    source = boards.load("esp32-adc").source.replace('"TGS2611"', f'"{part}"')
+    assert boards.Board("mine", source).channels[2].sensor == part
+
+
+def test_the_catalogue_is_in_order():
+    for name, part in ANALOG_PARTS.items():
+        assert part.air_range_ohm[0] < part.air_ohm < part.air_range_ohm[1], name
+    assert {*ANALOG_PARTS, *BUS_SENSORS} <= set(CURVES)
+    assert all(curve.factor > 1 for curves in CURVES.values() for curve in curves.values())
+    assert CURVES["MQ-4"]["methane"].ppm(np.log(4.4)) == pytest.approx(1012.7)
 
 
 def test_ticks_double_the_ohms_every_2048():

@@ -26,7 +26,7 @@ USES = {
     "boards": "rich elba.boards",
     "demo --plain": BOARD,
     "virtual": BOARD,
-    "simulate jar --out out.csv": "numpy elba.simulation",
+    "simulate jar --out out.csv": "numpy elba.boards elba.simulation",
     "inspect jar.csv": "numpy",
     "convert jar.csv --out out.csv": "numpy",
     "detect jar.csv --out out.csv": DETECTOR,

@@ -1,7 +1,9 @@
+import csv
+
 import pytest
 
 from elba import read
-from elba.simulation.cases import FAMILIES, draw_case
+from elba.simulation.cases import FAMILIES, draw_case, draw_with_siren
 from tests.host.link.rig import elba
 
 
@@ -10,6 +12,15 @@ def test_it_writes_the_case(tmp_path):
     written, drawn = read(tmp_path / "jar.csv"), draw_case("jar", 4)
     assert (written.ohms == drawn.ohms).all()
     assert (written.labels == drawn.labels).all()
+
+
+@pytest.mark.parametrize("family", ["jar", "power-on"])
+def test_the_siren_s_truth_is_a_column_that_the_reader_leaves_alone(tmp_path, family):
+    elba("simulate", family, "--out", tmp_path / "case.csv")
+    case = draw_with_siren(family, 1)
+    with (tmp_path / "case.csv").open() as file:
+        assert [row["siren"] for row in csv.DictReader(file)] == case.siren.tolist()
+    assert read(tmp_path / "case.csv").channels == case.recording.channels
 
 
 def test_it_lists_the_families():

@@ -4,10 +4,12 @@ import pytest
 from elba.detection.scoring import Truth, runs
 from elba.errors import InputError
 from elba.simulation.air import Move
-from elba.simulation.cases import FAMILIES, draw_case
+from elba.simulation.cases import FAMILIES, draw_case, draw_with_siren
 from elba.simulation.signals import Lag, Wander
 from elba_core.channel import FRESH
 from tests.host.simulation.scenes import calm_scene, one_leak
+
+CLEAN = ("quiet", "power-on", "windows", "moving-air", "climate-glitches", "weeks")
 
 
 def change(recording, from_s, to_s):
@@ -19,12 +21,15 @@ def change(recording, from_s, to_s):
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_every_family_gives_a_recording_that_can_be_scored(family):
-    recording = draw_case(family, 0)
+    case = draw_with_siren(family, 0)
+    recording = case.recording
+    assert ((case.siren == "no") == (recording.labels == "air")).all()
+    assert set(recording.labels[case.siren == "yes"]) <= {"gas"}
     assert FAMILIES[family].__doc__
     assert (np.diff(recording.time_s) > 0).all()
     assert ((recording.ohms >= 1) == (recording.status == FRESH)).all()
     tally = Truth(recording).score(recording.labels == "gas")
-    assert (tally.events > 0) == (family not in ("quiet", "still"))
+    assert (tally.events > 0) == (family not in CLEAN)
     assert tally.air_s > 0
     assert tally.missed == tally.false_alarms == 0
 
@@ -93,7 +98,44 @@ def test_the_awkward_families_are_awkward():
     steps_s = np.diff(draw_case("uneven", 0).time_s)
     assert steps_s.max() > 10 * np.median(steps_s) > 15 * steps_s.min()
     assert ((draw_case("heater-cycle", 0).status == FRESH).sum(axis=1) == 1).all()
-    assert change(draw_case("warm-up", 0), 1, 300).min() > 0.5
+    assert change(draw_case("warm-up", 0), 1, 300).max() < -0.1
+    noise = np.diff(np.log(draw_case("noisy-channel", 0).ohms[:600]), axis=0).std(axis=0)
+    assert noise[-1] > 0.1 > 2 * noise[0]
+    assert 5 < (np.diff(draw_case("climate-glitches", 0).rh_pct) < -4).sum() < 40
+    assert 3 < len(np.unique(draw_case("weeks", 0).ohms[:1440])) < 60
+
+
+def test_the_siren_is_due_five_seconds_after_a_fall_of_one():
+    for size, due in (0.8, False), (1.5, True):
+        scene = calm_scene()
+        scene.expose((size, size), (100, 100), "ethanol", plume=False)
+        scene.now_s = 900
+        case = scene.case()
+        due_s = case.recording.time_s[case.siren == "yes"]
+        assert bool(len(due_s)) == due
+    assert change(case.recording, 400, due_s[0] - 2.5).min() == pytest.approx(-1, abs=0.08)
+    assert due_s[-1] == 500
+
+
+def test_everyday_air_moves_sensors_as_far_as_it_moves_real_ones():
+    def swings(family):
+        ln_ohm = np.log(draw_case(family, 0).ohms)
+        return np.percentile(np.abs(ln_ohm - np.median(ln_ohm, axis=0)), 99, axis=0)
+
+    mq, *voc = swings("windows")
+    assert 0.15 < mq < 0.5 < min(voc) < max(voc) < 1.4
+    assert 0.15 < swings("weeks")[0] < 0.5
+    assert 0.08 < swings("moving-air").max() < 0.4
+
+
+def test_a_creep_has_no_quick_hour():
+    case = draw_with_siren("creep", 0)
+    arriving = np.flatnonzero(case.siren == "yes")[0] - np.flatnonzero(case.siren == "either")[0]
+    assert arriving > 10 * 60
+
+
+def test_a_family_answers_to_its_other_name():
+    assert np.array_equal(draw_case("still", 0).ohms, draw_case("power-on", 0).ohms)
 
 
 def test_flicker_is_noise_that_lasts():

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from elba.errors import InputError
-from elba.simulation.air import Move
 from elba.simulation.world import World
 
 
@@ -60,22 +59,50 @@ def test_an_oxidiser_element_rises_with_no2_and_all_but_ignores_fuel():
     assert ln_ohms(world, sensor, 200) - air > 0.5
 
 
-def test_the_heater_must_warm_up_each_time_it_is_switched_on():
+@pytest.mark.parametrize(
+    ("part", "gas", "ppm", "change"),
+    [
+        ("MQ-2", "methane", 4400, -2.3),
+        ("MQ-4", "methane", 4400, -2.0),
+        ("MQ-5", "methane", 4400, -3.1),
+        ("MQ-6", "methane", 4400, -2.6),
+        ("MQ-7", "carbon-monoxide", 100, -math.log(27.5)),
+        ("MiCS-2714", "nitrogen-dioxide", 0.3, 0.7),
+        ("SGP40", "methane", 4400, 0),
+    ],
+)
+def test_a_named_part_follows_its_data_sheet(part, gas, ppm, change):
+    world, sensor = warm(part=part)
+    air = ln_ohms(world, sensor, 0)
+    world.release(gas, ppm)
+    assert ln_ohms(world, sensor, 600) - air == pytest.approx(change, abs=0.06)
+
+
+def test_a_strong_dose_lingers():
+    world, sensor = warm(part="MQ-3")
+    air = ln_ohms(world, sensor, 0)
+    world.release("ethanol", 400, for_s=60)
+    assert ln_ohms(world, sensor, 60) - air < -4
+    assert -1.8 < ln_ohms(world, sensor, 660) - air < -1
+
+
+@pytest.mark.parametrize("name", "abcdef")
+def test_an_mq_plunges_sinks_and_climbs_while_a_tgs_dips(name):
     world = World()
-    sensor = world.add_sensor("mq2", noise=0)
-    cold, hot = ln_ohms(world, sensor, 0), ln_ohms(world, sensor, 600)
-    assert hot - cold > 0.6
-    sensor.heat(True)
-    assert ln_ohms(world, sensor, 601) == pytest.approx(hot, abs=0.01)
-    sensor.heat(False)
-    sensor.heat(True)
-    assert ln_ohms(world, sensor, 602) == pytest.approx(cold, abs=0.1)
+    mq, tgs = (world.add_sensor(name, 1, noise=0, part=part) for part in ("MQ-4", "TGS2611"))
+    times_s = (10, 70, 210, 400, 1620, 10_000)
+    mqs, tgss = np.array([[ln_ohms(world, each, s)[0] for each in (mq, tgs)] for s in times_s]).T
+    assert 0.2 < mqs[0] - mqs[1] < 3
+    assert 0 < mqs[1] - mqs[3] < 0.3
+    assert mqs[5] > mqs[3] + 0.03
+    assert -0.42 < tgss[2] < -0.28
+    assert abs(tgss[4]) < 0.04
 
 
 def test_climate_moves_and_takes_the_sensor_with_it():
     world, sensor = warm()
     air = ln_ohms(world, sensor, 0)
-    world.air.moves.append(Move(world.time_s, -20, 0, 8.0))
+    world.move(warmer_c=-20)
     assert ln_ohms(world, sensor, 200) - air > 0.1
     assert (world.temp_c, world.rh_pct) == pytest.approx((2, 45), abs=1)
 
@@ -84,3 +111,8 @@ def test_climate_moves_and_takes_the_sensor_with_it():
 def test_a_bad_release_is_refused(gas, ppm, cause):
     with pytest.raises(InputError, match=cause):
         World().release(gas, ppm)
+
+
+def test_an_unknown_part_is_refused_with_the_choices():
+    with pytest.raises(InputError, match=r"'MQ-1'.*MQ-2"):
+        World().add_sensor("x", part="MQ-1")

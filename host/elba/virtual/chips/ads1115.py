@@ -6,14 +6,23 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from .chip import Source
+
 _RANGES_VOLTS = (6.144, 4.096, 2.048, 1.024, 0.512, 0.256, 0.256, 0.256)
+# By range: each input is tied to 0.7 V through the first, and to the other input through the second.
+_COMMON_OHM = (10e6, 6e6, 6e6, 3e6, 100e6, 100e6, 100e6, 100e6)
+_DIFFERENTIAL_OHM = (22e6, 15e6, 4.9e6, 2.4e6, 710e3, 710e3, 710e3, 710e3)
+_COMMON_VOLTS = 0.7
+_NOISE_STEPS = (0.0, 0.6, -0.3, -0.6, 0.3, 0.15, -0.15)  # about one step from peak to peak
+_GROUND = (0.0, 0.0, True)
 _RATES = (8, 16, 32, 64, 128, 250, 475, 860)
 _PAIRS = ((0, 1), (0, 3), (1, 3), (2, 3))
 
 
 class Ads1115(Chip):
-    def __init__(self, clock_ms: "Callable[[], float]", volts: "Callable[[int], float]") -> None:
-        self._volts = volts
+    def __init__(self, clock_ms: "Callable[[], float]", source: "Callable[[int], Source]") -> None:
+        self._source = source
+        self._conversions = [0] * 8
         super().__init__(clock_ms)
 
     def power_on(self) -> None:
@@ -47,12 +56,24 @@ class Ads1115(Chip):
     def _catch_up(self) -> None:
         if self._done_ms is None or self._clock_ms() < self._done_ms:
             return
-        mux = self._converting >> 12 & 7
-        volts = (
-            self._volts(mux - 4) if mux >= 4 else self._volts(_PAIRS[mux][0]) - self._volts(_PAIRS[mux][1])
-        )
-        code = self._sensed(mux, volts, 0, 10) / _RANGES_VOLTS[self._converting >> 9 & 7] * 32768
+        mux, gain = self._converting >> 12 & 7, self._converting >> 9 & 7
+        plus = self._source(mux - 4 if mux >= 4 else _PAIRS[mux][0])
+        minus = _GROUND if mux >= 4 else self._source(_PAIRS[mux][1])
+        step_volts = _RANGES_VOLTS[gain] / 32768
+        self._conversions[mux] += 1
+        noise = 0 if plus[2] else _NOISE_STEPS[self._conversions[mux] % len(_NOISE_STEPS)]
+        code = self._sensed(mux, _across(plus, minus, gain) + noise * step_volts, 0, 10) / step_volts
         self._registers[0] = clamp(code, -32768, 32767) & 0xFFFF
         self._done_ms = None
         if not self._registers[1] & 0x0100:
             self._begin(self._registers[1])
+
+
+def _across(plus: "Source", minus: "Source", gain: int) -> float:
+    """The voltage between two inputs, once the chip's own resistances load their sources."""
+    difference, behind_ohm = 0.0, 0.0
+    for sign, (volts, ohms, _) in ((1, plus), (-1, minus)):
+        pulled = ohms / (ohms + _COMMON_OHM[gain])
+        difference += sign * (volts + (_COMMON_VOLTS - volts) * pulled)
+        behind_ohm += _COMMON_OHM[gain] * pulled
+    return difference * _DIFFERENTIAL_OHM[gain] / (_DIFFERENTIAL_OHM[gain] + behind_ohm)

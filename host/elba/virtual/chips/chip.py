@@ -4,7 +4,7 @@ import errno
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
     from typing import Protocol
 
     class World(Protocol):
@@ -14,18 +14,36 @@ if TYPE_CHECKING:
         def temp_c(self) -> float: ...
         @property
         def rh_pct(self) -> float: ...
+        @property
+        def air_ohms(self) -> list[float]: ...
         def ohms(self, channel: int) -> float: ...
+        def heat(self, channel: int, power: float) -> None: ...
+        def power(self, on: bool) -> None: ...
+
+    # What a converter's pin is tied to: volts, the ohms behind them, and whether they are frozen.
+    Source = tuple[float, float, bool]
 
 
 UNPLUGGED = "unplugged"
 FROZEN = "frozen"
 SHORTED = "shorted"
 SATURATED = "saturated"
-FAILURES = (UNPLUGGED, FROZEN, SHORTED, SATURATED)
+COLD = "cold"  # an analog sensor's heater has burnt out
+FAILURES = (UNPLUGGED, FROZEN, SHORTED, SATURATED, COLD)
+
+OPEN_OHM = 1e15
 
 
 def no_acknowledge() -> OSError:
     return OSError(errno.ENODEV)
+
+
+def divided(volts: float, ohms: float, divider: "Sequence[float]") -> "tuple[float, float]":
+    """The volts and ohms of a source, as they are seen through a divider, if there is one."""
+    if not divider:
+        return volts, ohms
+    share = divider[1] / (ohms + divider[0] + divider[1])
+    return volts * share, (ohms + divider[0]) * share
 
 
 def clamp(value: float, lowest: int, highest: int) -> int:

@@ -2,24 +2,23 @@
 
 import math
 
-from .chip import FROZEN, SATURATED, SHORTED, UNPLUGGED
+from .chip import COLD, FROZEN, OPEN_OHM, SATURATED, SHORTED, UNPLUGGED, divided
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from .chip import World
+    from .chip import Source, World
 
-_LAG_MS = 1000
-_COLD_LN = 5.0  # how much higher an unheated element is
+_STEP_LAG_MS = 1000
 _SATURATED_VOLTS = 5.0
 
 
 class Element:
     """At the power of one of its steps, it has the resistance that the world gives that step's channel.
 
-    At any other power, resistance goes inversely with it, up to that of a cold element.
+    The world is told how far the power is from that step's, and knows what that does.
     """
 
     def __init__(self, spec: "dict[str, Any]", world: "World", clock_ms: "Callable[[], float]") -> None:
@@ -37,41 +36,45 @@ class Element:
             (duty / 65535, channel) for duty, _, channel in steps if channel >= 0
         ]
         self._channel = self.channels[0]
-        self._power = 0.0
-        self._target_ln = self._from_ln = _COLD_LN
-        self._since_ms = clock_ms()
-        self._held_volts = 0.0
+        self._power = -1.0
+        self._step_ln = 0.0  # how far the last step's resistance lay from this one's
+        self._stepped_ms = clock_ms()
+        self._ohms = world.air_ohms[self._channel]
+        self._supply_factor = 1.0
 
     def heat(self, power: float) -> None:
         """`power` is 1.0 for a heater that is fully on, from its nominal supply."""
-        power = 0 if self.failure == UNPLUGGED else power
+        power = 0 if self.failure in (UNPLUGGED, COLD) else power
         if power == self._power:
             return
         self._power = power
         nominal, channel = min(self._steps, key=lambda step: abs(step[0] - power))
-        self._from_ln = self._excess_ln()
         if channel != self._channel:
-            self._from_ln += math.log(self._world.ohms(self._channel) / self._world.ohms(channel))
+            self._step_ln = math.log(self.ohms() / self._world.ohms(channel))
+            self._stepped_ms = self._clock_ms()
             self._channel = channel
-        self._target_ln = min(math.log((nominal + 1e-9) / (power + 1e-9)), _COLD_LN)
-        self._since_ms = self._clock_ms()
+        for each in self.channels:
+            self._world.heat(each, (power + 1e-9) / (nominal + 1e-9))
 
     def ohms(self) -> float:
-        return self._world.ohms(self._channel) * math.exp(self._excess_ln())
+        left = math.exp(max((self._stepped_ms - self._clock_ms()) / _STEP_LAG_MS, -50))
+        return self._world.ohms(self._channel) * math.exp(self._step_ln * left)
 
-    def pin_volts(self, supply_factor: float) -> float:
+    def source(self, supply_factor: float) -> "Source":
         """`supply_factor` is the supply over its nominal value."""
-        if self.failure == FROZEN:
-            return self._held_volts
-        if self.failure == SATURATED:
-            return _SATURATED_VOLTS
-        spec = self._spec
-        top_volts: float = supply_factor * spec["supply_uv"] / 1e6 * spec["ratio_q16"] / 65536
-        load_ohm: int = spec["load_ohm"]
-        ohms = 1e15 if self.failure == UNPLUGGED else 0 if self.failure == SHORTED else self.ohms()
-        self._held_volts = top_volts * (ohms if spec["to_ground"] else load_ohm) / (ohms + load_ohm)
-        return self._held_volts
-
-    def _excess_ln(self) -> float:
-        left = math.exp(max((self._since_ms - self._clock_ms()) / _LAG_MS, -50))
-        return self._target_ln + (self._from_ln - self._target_ln) * left
+        spec, failure = self._spec, self.failure
+        if failure == SATURATED:
+            return _SATURATED_VOLTS, 0, False
+        load_ohm, divider = spec["resistors"][0], spec["resistors"][1:]
+        if failure == UNPLUGGED and spec["load_on_module"]:
+            volts, ohms = 0.0, OPEN_OHM
+        else:
+            if failure != FROZEN:
+                self._ohms = OPEN_OHM if failure == UNPLUGGED else 0 if failure == SHORTED else self.ohms()
+                self._supply_factor = supply_factor
+            total_ohm = self._ohms + load_ohm
+            share = (self._ohms if spec["to_ground"] else load_ohm) / total_ohm
+            volts = share * self._supply_factor * spec["supply_uv"] / 1e6
+            ohms = self._ohms * load_ohm / total_ohm
+        volts, ohms = divided(volts, ohms, divider)
+        return volts, ohms, failure == FROZEN

@@ -4,7 +4,7 @@ import errno
 
 from .ads1115 import Ads1115
 from .bme68x import Bme68x
-from .chip import FAILURES, FROZEN, UNPLUGGED, Chip, clamp, no_acknowledge
+from .chip import COLD, FAILURES, FROZEN, OPEN_OHM, UNPLUGGED, Chip, clamp, divided, no_acknowledge
 from .element import Element
 from .sensirion import Sgp4x, Sht4x
 from .ssd1306 import Ssd1306
@@ -14,10 +14,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from .chip import World
+    from .chip import Source, World
 
 _SAG = 0.003  # of the supply, under a cycled heater at full power: 150 mA through a tenth of an ohm
-_FLOATING_VOLTS = 0.58  # what an ADS1115 makes of an input that leads nowhere
 _ADC_LIMITS_MV = {"esp32": (142, 3134), "esp32s3": (0, 3100), "esp32c3": (0, 2500)}
 _ADC_NOISE_MV = (0.1, -3.4, 2.6, -1.9, 3.9, -0.6, 1.4, -2.1)
 
@@ -27,7 +26,7 @@ class _Rail:
 
     def __init__(self, spec: "dict[str, Any]") -> None:
         self.kind: str = spec["kind"]
-        self.ratio: float = spec["ratio_q16"] / 65536
+        self.divider: list[float] = spec["resistors"]
         self.failure: str | None = None
 
 
@@ -55,6 +54,7 @@ class Rig:
         self._adc_reads = 0
         self._nominal_volts = self._supply_volts = config["supply_uv"] / 1e6
         self._supply_factor = 1.0
+        self._powered = True
         for spec in config["parts"]:
             self._add_part(spec, config["channels"])
         if config["display"]:
@@ -66,15 +66,18 @@ class Rig:
 
     def drive(self, gpio: int, level: "float | None") -> None:
         """A pin's duty, from 0 to 1. A released pin is None; its pull-down holds a heater off."""
+        if level is not None:
+            self._wake()
         if gpio == self._switch or any(element.heater_pin == gpio for element in self.elements):
             self._levels[gpio] = level or 0
             self._settle()
 
     def adc_uv(self, gpio: int) -> int:
+        self._wake()
         at = (gpio, self._clock_ms())
         if at != self._adc_at:  # the air does not change within a burst of readings
             self._adc_at = at
-            self._adc_mv = 1000 * self._volts(0, gpio)
+            self._adc_mv = 1000 * self._source(0, gpio)[0]
         self._adc_reads = (self._adc_reads + 1) % len(_ADC_NOISE_MV)
         source = self._inputs.get((0, gpio))
         frozen = isinstance(source, Element) and source.failure == FROZEN
@@ -94,7 +97,10 @@ class Rig:
         return [] if self.bus_hung else sorted(present)
 
     def power_cycle(self) -> None:
+        """The power is off from now until the firmware next touches a part."""
         self._levels = {}
+        self._powered = False
+        self._world.power(False)
         self._settle()
         for chip in self.chips.values():
             chip.power_on()
@@ -116,6 +122,8 @@ class Rig:
             raise ValueError(f"no part named {name}: there are {', '.join(sorted(self._by_name))}")
         if how is not None and how not in FAILURES:
             raise ValueError(f"a part can be {', '.join(FAILURES)}, but not {how}")
+        if how == COLD and not isinstance(self._by_name[name][0], Element):
+            raise ValueError(f"only an analog sensor can be {COLD}, and {name} is none")
         for part in self._by_name[name]:
             if isinstance(part, Chip) and UNPLUGGED in (part.failure, how):
                 part.power_on()
@@ -146,7 +154,7 @@ class Rig:
                 rail = self._inputs[address, each["pin"]] = _Rail(each)
                 self._by_name[rail.kind] = [rail]
         if driver == "ads1115":
-            self._add_chip(driver, address, Ads1115(clock_ms, lambda pin: self._volts(address, pin)))
+            self._add_chip(driver, address, Ads1115(clock_ms, lambda pin: self._source(address, pin)))
         elif driver == "sht4x":
             self._add_chip(driver, address, Sht4x(clock_ms, world))
         elif driver == "sgp4x":
@@ -166,7 +174,14 @@ class Rig:
             self._sensors[channel] = part
             self._by_name[self._names[channel]] = [part]
 
+    def _wake(self) -> None:
+        if not self._powered:
+            self._powered = True
+            self._world.power(True)
+            self._settle()
+
     def _addressed(self, address: int) -> Chip:
+        self._wake()
         if self.bus_hung:
             raise OSError(errno.ETIMEDOUT)
         chip = self.chips.get(address)
@@ -177,7 +192,7 @@ class Rig:
     def _duty(self, element: Element) -> float:
         """A heater with a pin of its own is taken to be fed from ahead of the switch: the harder case."""
         gpio = self._switch if element.heater_pin is None else element.heater_pin
-        return 1.0 if gpio is None else self._levels.get(gpio, 0)
+        return float(self._powered) if gpio is None else self._levels.get(gpio, 0)
 
     def _settle(self) -> None:
         load = sum([self._duty(element) for element in self.elements if element.cycled])
@@ -185,12 +200,13 @@ class Rig:
         for element in self.elements:
             element.heat(self._duty(element) * (self._supply_factor**2 if element.on_supply else 1))
 
-    def _volts(self, address: int, pin: int) -> float:
+    def _source(self, address: int, pin: int) -> "Source":
         source = self._inputs.get((address, pin))
         if source is None:
-            return _FLOATING_VOLTS
+            return 0, OPEN_OHM, False
         if isinstance(source, Element):
-            return source.pin_volts(self._supply_factor if source.on_supply else 1)
+            return source.source(self._supply_factor if source.on_supply else 1)
         supply_volts: float = self._nominal_volts * self._supply_factor
         rail_volts = self.battery_mv / 1000 if source.kind == "battery" else supply_volts
-        return 0 if source.failure else source.ratio * rail_volts
+        volts, ohms = divided(0 if source.failure else rail_volts, 0, source.divider)
+        return volts, ohms, False

@@ -1,6 +1,6 @@
 """Converters, circuits and heaters."""
 
-from harness import Desk, close, equal, readings
+from harness import CONFIGS, Desk, close, equal, readings
 
 
 def check_scale_is_exact():
@@ -17,13 +17,61 @@ def check_ads1115_follows_a_module_from_clean_air_to_strong_gas():
     desk = Desk("starter").warm()
     for ohms in (400_000, 100_000, 20_000, 3000, 1000, 500, 50_000):
         desk.air[0] = ohms
-        close(desk.last("mq2"), ohms, 0.003)
+        close(desk.last("mq2"), ohms, 0.01)
+
+
+def check_each_board_reads_its_sensors_across_their_data_sheets_range():
+    ranges = CONFIGS["starter"]["air_ranges"]
+    for board in CONFIGS["starter"]["shipped"]:
+        parts = {at: fields[1] for at, fields in enumerate(CONFIGS[board]["channels"]) if fields[1] in ranges}
+        for end in (0, 1) if parts else ():
+            desk = Desk(board)
+            for channel, part in parts.items():
+                desk.air[channel] = ranges[part][end]
+            samples = desk.start().run({"mq7": 151, "array16": 41}.get(board, 12))
+            equal(desk.problems(), {})
+            for channel in parts:
+                close(readings(samples[desk.names[channel]])[-1], desk.air[channel], 0.03)
+
+
+def check_each_analog_sensor_is_missed_if_it_is_unplugged_from_the_start():
+    for board in ("starter", "esp32-adc", "mics6814", "mq7", "array16", "pull-down"):
+        desk = Desk(board)
+        names = [desk.names[channel] for element in desk.rig.elements for channel in element.channels]
+        for name in names:
+            desk.rig.fail(name, "unplugged")
+        desk.start().run(3)
+        equal(desk.problems(), {name: "unplugged" for name in names})
+
+
+def check_an_unplugged_module_does_not_read_zero_on_an_ads1115():
+    desk = Desk("starter")
+    desk.rig.fail("mq2", "unplugged")
+    desk.rig.i2c_write(0x48, b"\x01\xc3\x83")  # A0, in the 4.096 V range
+    desk.time.sleep_ms(20)
+    desk.rig.i2c_write(0x48, b"\x00")
+    close(125 * desk.rig.i2c_read(0x48, 2)[1], 700_000 * 10e3 / 6e6, 0.1)
+
+
+def check_a_sensor_below_the_level_of_an_unplugged_module_still_reads():
+    desk = Desk("pull-down").warm()
+    close(desk.last("mq2"), desk.air[0], 0.005)
+
+
+def check_a_module_that_is_too_cold_to_read_has_two_minutes():
+    for cold_s, expected in ((60, "not-due"), (125, "unplugged")):
+        desk = Desk("starter")
+        desk.air[1] = 20e6
+        samples = desk.start().run(cold_s)["mq5"]
+        equal((set(samples[:120]), samples[-1]), ({"not-due"}, expected))
+        desk.air[1] = 1e6
+        close(desk.last("mq5", 12), 1e6, 0.02)
 
 
 def check_a_leap_out_of_the_fine_range_is_not_clipped():
     desk = Desk("starter").warm()
     desk.air[0] = 500
-    close(desk.last("mq2", 0.5), 500, 0.003)
+    close(desk.last("mq2", 0.5), 500, 0.01)
 
 
 def check_own_converter_is_oversampled():
@@ -107,11 +155,12 @@ def check_the_plunge_of_a_cold_sensor_is_never_a_reading():
         close(value, desk.air[0], 0.003)
 
 
-def check_a_glitch_costs_one_sample():
+def check_a_glitch_costs_two_samples_as_the_range_is_found_again():
     desk = Desk("starter").warm()
     desk.rig.fail("ads1115", "unplugged")
     equal(desk.sample()[0], "silent")
     desk.rig.fail("ads1115", None)
+    equal(desk.sample()[0], "silent")
     close(desk.sample()[0], desk.air[0], 0.003)
 
 
