@@ -311,6 +311,7 @@ def interference(rng: Rng) -> Scene:
 
 def _lived_in(scene: Scene, row_s: float) -> Scene:
     scene.rate_hz = 1 / row_s
+    scene.glitches_per_hour = 0  # in slow rows, one would last as long as gas
     scene.air.lived_in = True
     scene.air.daily = scene.rng.uniform(0.5, 1.0)
     return scene

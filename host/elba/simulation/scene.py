@@ -106,13 +106,12 @@ class Scene:
         """
         gas = gas or self.pick()
         wanted = self.draw(size)
-        ppm = min(element.ppm_for(gas, wanted) for element in self.elements)
+        half, ppm = (min(each.ppm_for(gas, share * wanted) for each in self.elements) for share in (0.5, 1))
+        growth = max(2 * math.log(ppm / half - 1), 1.5)  # half way up a ramp, ln R has gone half way
         start_s = self.now_s
         self.wait(seconds)
         turbulence = gusts(self.rng) if plume else None
-        self.air.exposures.append(
-            Exposure(gas, ppm, start_s, self.now_s, ramp_s, turbulence, 1.5 * max(wanted, 1))
-        )
+        self.air.exposures.append(Exposure(gas, ppm, start_s, self.now_s, ramp_s, turbulence, growth))
         self._visible_from.append(visible_from)
 
     def record(self) -> Recording:

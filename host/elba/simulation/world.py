@@ -16,7 +16,7 @@ from elba.simulation.traits import USUAL_HEATER_C, Material, Traits, draw_traits
 
 _WANDER = 0.005
 _HEATER_STEP_C = 10  # closer heater temperatures are the same element
-_CREEP_GROWTH = 5.0  # as from 30 to 4,400 ppm, over which an MQ falls about evenly
+_CREEP_GROWTH = 6.0  # as from 10 to 4,400 ppm, over which an MQ falls about evenly
 # The physics is worked out a block ahead, and again if something happens meanwhile. A reading is a look-up.
 _TICK_S = 0.25
 _BLOCK_TICKS = 512

@@ -18,6 +18,16 @@ def test_clean_air_is_quiet_through_the_heater_phases_and_a_leak_alarms(new, boa
     assert bench.status()["late"] == "0"
 
 
+def test_the_starter_fails_its_self_test_with_its_modules_unplugged(new):
+    bench = new()
+    for name in ("mq2", "mq5", "mq6"):
+        bench.call("rig.fail", name, "unplugged")
+    bench.run(15)
+    assert bench.events("self-test")
+    assert "passed" not in [event.text for event in bench.events("self-test")]
+    assert bench.shown(20) == {"fault"}
+
+
 def test_carbon_monoxide_that_only_the_mq7_sees_alarms(ready):
     bench = ready(board="mq7")
     bench.run(600)

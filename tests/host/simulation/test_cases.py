@@ -128,10 +128,11 @@ def test_everyday_air_moves_sensors_as_far_as_it_moves_real_ones():
     assert 0.08 < swings("moving-air").max() < 0.4
 
 
-def test_a_creep_has_no_quick_hour():
-    case = draw_with_siren("creep", 0)
-    arriving = np.flatnonzero(case.siren == "yes")[0] - np.flatnonzero(case.siren == "either")[0]
-    assert arriving > 10 * 60
+@pytest.mark.parametrize("seed", range(6))
+def test_a_creep_takes_many_hours_to_call_for_the_siren(seed):
+    case = draw_with_siren("creep", seed)
+    begins_s, due_s = (case.recording.time_s[case.siren == truth][0] for truth in ("either", "yes"))
+    assert due_s - begins_s > 8 * 3600
 
 
 def test_a_family_answers_to_its_other_name():
