@@ -40,6 +40,7 @@ class Circuit:
         self._ceiling_uv: int = spec["ceiling_uv"]
         self._rises: bool = spec["rises"]
         self._nearly_open = False
+        self._pin_uv = self._top_uv = 0  # what `ohms` was worked out from
 
     def shows_load(self, pin_uv: int) -> bool:
         """Whether the pin is held lower than it could be without the module."""
@@ -57,5 +58,8 @@ class Circuit:
         self._nearly_open = self._rises and load_uv < 2 * self._open_uv
         if not self._floor_uv < pin_uv < self._ceiling_uv:
             return RAILED
-        self.ohms = scale(self._load_ohm, max(top_uv - self._bottom_uv - load_uv, 0), load_uv)
+        # A frozen input must give a frozen resistance, whatever the noise in the supply's reading.
+        if pin_uv != self._pin_uv or abs(top_uv - self._top_uv) > top_uv >> 10:
+            self._pin_uv, self._top_uv = pin_uv, top_uv
+            self.ohms = scale(self._load_ohm, max(top_uv - self._bottom_uv - load_uv, 0), load_uv)
         return SHORTED if self.ohms < self._short_ohm else FRESH

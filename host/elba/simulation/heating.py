@@ -23,9 +23,9 @@ class Stage:
 
     def left(self, start: float, end: float, after_s: Time) -> Time:
         """The share of `size`, on its way from `start` to `end`."""
-        return end + (start - end) * math.e ** (
-            after_s / -(self.cooling_s if end > start else self.warming_s)
-        )
+        lag_s = self.cooling_s if end > start else self.warming_s
+        kept: Time = math.e ** (after_s / -lag_s)
+        return end + (start - end) * kept
 
 
 class Heating:

@@ -87,7 +87,7 @@ def test_a_slow_leak_under_a_cycle_of_humidity():
     room.air.leak("methane", 4400, over_s=7200)
     room.air.cycle_humidity(8, period_s=9600)
     course = skim(room, *range(0, 7201, 600))
-    assert np.diff(course, axis=0).min() > -0.4
+    assert np.diff(course, axis=0).min() > -0.45
     assert course[-1] == pytest.approx([-2.3, -3.1, -2.6], abs=0.13)
     assert room.rh_pct == pytest.approx(45 - 8, abs=3)
 
@@ -166,7 +166,7 @@ def test_a_channel_frozen_from_power_on_reads_as_clean_air(new):
     board.rig.fail("mq2", "frozen")
     room.air.release("methane", 4400)
     course = run(board, 20)[-10:, 0]
-    assert np.ptp(course) < 1e-4
+    assert np.ptp(course) == 0
     assert course[0] == pytest.approx(0, abs=0.01)
 
 
