@@ -47,6 +47,7 @@ def draw_traits(
     if part is not None and part not in CURVES:
         raise InputError(f"no part named {part!r} is simulated; choose from {', '.join(CURVES)}")
     name = part or "MQ"
+    bead = name.startswith("MQ")  # far larger than the others, in an open housing
     voc = name.startswith(("BME", "SGP"))
     background_gain = rng.uniform(2.7, 3.1) if voc else rng.uniform(0.6, 1.3)
     # A sensor for NO2 hardly sees the solvents and breath that make a room's air stale.
@@ -61,12 +62,12 @@ def draw_traits(
         recovery_s=rng.uniform(14, 50),
         tail_share=rng.uniform(0.04, 0.13),
         tail_s=rng.uniform(300, 1000),
-        soaked_s=rng.uniform(1000, 2500),
+        soaked_s=rng.uniform(1000, 2500) * (1 if bead else 0.1),
         per_c=-0.015 * rng.uniform(0.4, 1.6),
         per_rh_pct=-0.0075 * rng.uniform(0.45, 1.55),
         climate_lag_s=rng.uniform(4, 22),
         background_gain=0.3 if blind else background_gain,
-        airflow_gain=rng.uniform(0.1, 0.4) * (1 if name.startswith("MQ") else 0.3),
+        airflow_gain=rng.uniform(0.1, 0.4) * (1 if bead else 0.3),
     )
 
 

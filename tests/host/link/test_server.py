@@ -55,7 +55,7 @@ def test_a_recording_of_other_sensors_is_adapted_and_played():
     ohms = np.column_stack([np.full(100, 20e3), np.full(100, 9e6)])
     recording = Recording((api.Channel("a"), api.Channel("b")), time_s, ohms, np.zeros((100, 2), np.uint8))
     world, notes = replay_on(boards.load("starter"), recording)
-    assert notes == ["mq2 plays a", "mq5 plays b, times 0.00333 to suit its circuit", "mq6 plays a"]
+    assert notes == ["mq2 plays a", "mq5 plays b, times 0.0644 to suit its circuit", "mq6 plays a"]
     with served(world=world) as stage, api.connect(stage.port) as device:
         sample = next(sample for sample in device if sample.step.number > 40)
         with pytest.raises(api.InputError, match="recording"):

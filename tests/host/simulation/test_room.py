@@ -110,6 +110,12 @@ def test_a_window_lifts_a_voc_sensor_for_an_hour():
     assert after < 0.1 < 0.5 < opened < 1.05
 
 
+def test_one_channel_can_be_made_noisy():
+    room = Room(boards.load("starter").config, cold=False)
+    room.sensors["mq2"].noise = 0.2
+    assert skim(room, *range(100)).std(axis=0) == pytest.approx([0.2, 0.002, 0.002], rel=0.3)
+
+
 def test_stopping_looks_like_gas():
     room = Room(boards.load("starter").config, cold=False)
     room.air.walk(for_s=60)
