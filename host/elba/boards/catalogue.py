@@ -167,7 +167,7 @@ _MICS_RED_CURVES = (
     | _fitted(1, 1000, methane=(631, -4.363))
 )
 _MICS_OX_CURVES = _fitted(1, 0.3, nitrogen_dioxide=(0.146, 1.007))
-_BME_CURVES = _estimated(ethanol=(1, 1.6, 0.5), acetone=(1, 1.5, 0.5), hydrogen=(5, 1.5, 0.45),
+_BME_CURVES = _estimated(ethanol=(1, 1.6, 0.38), acetone=(1, 1.5, 0.38), hydrogen=(5, 1.5, 0.45),
                          carbon_monoxide=(10, 1.5, 0.45), ammonia=(10, 1.5, 0.4), propane=(1000, 1.5, 0.35),
                          methane=(5000, 1.3, 0.3), nitrogen_dioxide=(1, 1.5, 0.6))
 # The SGP40's sheet gives only the slope: 870 ticks for each doubling of ethanol, where 2,048 double the ohms.

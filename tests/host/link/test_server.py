@@ -60,7 +60,7 @@ def test_a_recording_of_other_sensors_is_adapted_and_played():
         sample = next(sample for sample in device if sample.step.number > 40)
         with pytest.raises(api.InputError, match="recording"):
             stage.tell("gas")
-    assert list(sample.ohms.values()) == pytest.approx([20e3, 30e3, 20e3], rel=0.02)
+    assert list(sample.ohms.values()) == pytest.approx([20e3, 580e3, 20e3], rel=0.02)
 
 
 def test_a_folder_of_other_files_is_not_taken_for_a_flash(tmp_path):
