@@ -14,6 +14,7 @@ import numpy as np
 
 from elba.simulation.gases import REDUCING
 from elba.simulation.scene import Scene
+from elba_core import snapshot
 from elba_core.channel import Channel
 from elba_core.detector import Detector
 from elba_core.neighbours import CAPACITY
@@ -56,7 +57,7 @@ def find_excerpts(channels: Sequence[Channel], steps: list[Step]) -> dict[int, E
     for step in steps:
         full = detector.ensemble.neighbours.stored == CAPACITY
         states.append(_step(detector, step))
-        searched.append(full and states[-1] == GAS and detector.scores[NEIGHBOURS] != NO_SCORE)
+        searched.append(full and states[-1] == GAS and detector.scores_q8()[NEIGHBOURS] != NO_SCORE)
     size = _EXCERPT_STEPS
     alarms = (row for row in range(1, len(steps)) if states[row - 1] != GAS and searched[row])
     starts = {LEARNING: states.index(AIR) - size, AIR: states.index(GAS) - size - 20, GAS: next(alarms, 0)}
@@ -69,13 +70,13 @@ def find_excerpts(channels: Sequence[Channel], steps: list[Step]) -> dict[int, E
             sys.exit(f"The run has no {size} steps {_PHASES[state]}: change simulate().")
         for step in steps[done:start]:
             _step(detector, step)
-        excerpts[state], done = Excerpt(detector.snapshot(), steps[start : start + size]), start
+        excerpts[state], done = Excerpt(snapshot.take(detector), steps[start : start + size]), start
     return excerpts
 
 
 def xtensa_instructions(excerpt: Excerpt) -> float:
     detector = Detector(excerpt.start.channels)
-    detector.restore(excerpt.start)
+    snapshot.restore(detector, excerpt.start)
     with recorder.recording(source.all_kernels()) as calls:
         for step in excerpt.steps:
             _step(detector, step)
@@ -95,7 +96,7 @@ def measure(count: int) -> dict[str, float]:
 
     for state, phase in _PHASES.items():
         figures[f"Step {phase}"] = mean(callgrind.count("viper", excerpts[state]))
-    whole_run = Excerpt(Detector(channels).snapshot(), steps)
+    whole_run = Excerpt(snapshot.take(Detector(channels)), steps)
     figures["Worst step of the run"] = max(callgrind.count("viper", whole_run))
     figures[f"With the heap locked, {_PHASES[GAS]}"] = mean(callgrind.count("locked", excerpts[GAS]))
     for state in (AIR, GAS):

@@ -37,7 +37,7 @@ class Instrument:
         self._port = port
         self.log = Log(port.send)
         self.sensitivity = stored_sensitivity(config["sensitivity"])
-        self.detector = Detector(sensors.channels, self.sensitivity)
+        self.detector = Detector(sensors.channels, self.sensitivity, config["air_ranges"])
         self.memory = Memory(self.detector)
         self.battery = battery.Battery(config["battery"])
         self.bump: BumpTest | None = None
@@ -60,10 +60,7 @@ class Instrument:
         kept = self._rtc.memory()
         condition = _KEPT.index(kept) if kept in _KEPT else self.log.condition
         if condition == RAISED:
-            if self.detector.knows_air:
-                self.detector.resume_alarm()
-            else:
-                condition = LATCHED  # it has nothing to compare with, so a person must end this one
+            self.detector.resume_alarm()
         self.alarm = Alarm(latching, condition)
         self.resumed = condition == RAISED  # the present alarm began before this start
         self._condition = condition
@@ -107,7 +104,7 @@ class Instrument:
         detector, alarm = self.detector, self.alarm
         if alarm.condition != self._condition:
             if alarm.condition == RAISED:
-                why = "the air differs from last time" if detector.air_differs else ""
+                why = "the air differs from last time" if detector.air_differs() else ""
                 self.note("gas", why, detector.level)
             else:
                 self.note("clear", "", alarm.peak)
@@ -162,9 +159,9 @@ class Instrument:
         sample.level = detector.level
         sample.bouts_per_min = detector.bouts_per_min
         sample.votes = detector.votes
-        sample.scores = detector.scores
+        sample.scores = detector.scores_q8()
         sample.faults = detector.faults
-        sample.air_differs = bool(detector.air_differs)
+        sample.air_differs = detector.air_differs()
         sample.shown = alarm.shown()
         sample.peak = alarm.peak
         sample.latched = alarm.condition == LATCHED

@@ -16,7 +16,7 @@ def conclude(instrument: "Instrument", port: "Port") -> None:
     instrument.verdict = "failed" if problems else "passed"
     instrument.note("self-test", "failed: " + ", ".join(problems) if problems else "passed")
     instrument.tell("check " + problems[0] if problems else "self-test passed")
-    if not instrument.detector.knows_air:
+    if not instrument.detector.knows_air():
         port.send(compose("notice", (), _CLEAN_AIR))
     elif instrument.resumed:
         port.send(compose("notice", (), _RESUMED))

@@ -19,8 +19,15 @@ SHORTED = const(3)
 RAILED = const(4)  # the converter is at the end of its range
 INVALID = const(5)  # a bad checksum, a cold heater, a value that is no resistance
 SILENT = const(6)  # no answer on the bus, or no reading for many periods
-FROZEN = const(7)  # once noisy, now constant; the detector finds this one by itself
-STATUS_NAMES = ("fresh", "not-due", "unplugged", "shorted", "railed", "invalid", "silent", "frozen")
+FROZEN = const(7)  # constant where it should move; the detector finds this one by itself
+COLD = const(8)  # far above clean air, as with a dead heater; the detector finds this one too
+STATUS_NAMES = ("fresh", "not-due", "unplugged", "shorted", "railed", "invalid", "silent", "frozen", "cold")
+
+# What a name can tell of its sensor.
+_VOC_WORDS = ("bme", "sgp", "ccs", "ens16", "voc")
+_RISING_WORDS = ("nox", "ox", "mics2714", "mics_2714")
+_FALLING_WORDS = ("mq", "tgs", "mics5", "mics_5") + _VOC_WORDS
+_UNCLEAR_WORDS = ("mq131", "mq_131")  # the ozone sensor comes in two kinds, which move opposite ways
 
 
 class Channel:
@@ -47,3 +54,22 @@ class Channel:
 
     def __repr__(self) -> str:
         return "Channel" + repr(tuple(self.fields()))
+
+
+def is_voc(channel: Channel) -> bool:
+    """Whether it is a sensor of indoor air, not of fuel gases. Failing its sensor, its name tells."""
+    return _mentions(channel.sensor or channel.name, _VOC_WORDS)
+
+
+def direction_of(channel: Channel) -> int:
+    """As declared; for a column of another logger's file, as far as its name tells."""
+    name = channel.name
+    if channel.sensor or channel.direction != EITHER or _mentions(name, _UNCLEAR_WORDS):
+        return channel.direction
+    return RISES if _mentions(name, _RISING_WORDS) else FALLS if _mentions(name, _FALLING_WORDS) else EITHER
+
+
+def _mentions(name: str, words: "tuple[str, ...]") -> bool:
+    """Whether some part of the name begins with one of the words."""
+    name = "_" + name.lower().replace("-", "_").replace(" ", "_")
+    return any("_" + word in name for word in words)

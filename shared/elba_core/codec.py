@@ -14,9 +14,9 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
     from typing import Any
 
-VERSION = const(1)
 PARAMETERS = "elba-parameters"
 SNAPSHOT = "elba-snapshot"
+_VERSIONS = {PARAMETERS: 2, SNAPSHOT: 2}  # that this release writes; any other kind is at 1
 
 _WORD_LIMIT = const(0x3FFFFFFF)
 _RUN = const(32)  # numbers per piece of text, which bounds the heap that saving needs
@@ -26,6 +26,10 @@ class DocumentError(ValueError):
     """The text is not a whole document of the wanted kind, or is meant for other sensors."""
 
 
+def latest_version(kind: str) -> int:
+    return _VERSIONS.get(kind, 1)
+
+
 class Document:
     def __init__(
         self,
@@ -33,8 +37,10 @@ class Document:
         channels: "Sequence[Channel]",
         tables: "dict[str, Sequence[int]]",
         labels: "Sequence[str]" = (),
+        version: int = 0,
     ) -> None:
         self.kind = kind
+        self.version = version or latest_version(kind)
         self.channels = channels
         self.tables = tables
         self.labels = labels
@@ -57,7 +63,7 @@ class Document:
 
     def pieces(self) -> "Iterator[str]":
         """The text, in short pieces on one line."""
-        yield f'{{"format":"{self.kind}","version":{VERSION},"crc":{self.checksum()},"channels":['
+        yield f'{{"format":"{self.kind}","version":{self.version},"crc":{self.checksum()},"channels":['
         for index, channel in enumerate(self.channels):
             yield ("," if index else "") + json.dumps(channel.fields())
         yield '],"labels":' + json.dumps(list(self.labels)) + ',"tables":{'
@@ -79,6 +85,11 @@ class Document:
             raise DocumentError(f"table '{name}' should hold {length} numbers")
         return table
 
+    def require(self, kind: str, channels: "Sequence[Channel]") -> None:
+        if self.kind != kind:
+            raise DocumentError(f"not an {kind} file, but {self.kind!r}")
+        self.require_channels(channels)
+
     def require_channels(self, channels: "Sequence[Channel]") -> None:
         """Refuses a document made for other sensors. A sensor that either side does not name matches."""
         same = len(channels) == len(self.channels)
@@ -91,7 +102,7 @@ class Document:
 
 
 def decode(text: "str | bytes", kind: str) -> Document:
-    """The document of this `kind` in `text`. Raises DocumentError with the cause."""
+    """The document of this `kind` in `text`, of any version so far. Raises DocumentError with the cause."""
     either: Any = text  # MicroPython's stubs take a str or bytes, but not their union
     try:
         raw = json.loads(either)
@@ -102,12 +113,12 @@ def decode(text: "str | bytes", kind: str) -> Document:
         raise DocumentError(f"not an {kind} file, but {found!r}")
     if isinstance(version, str):
         raise DocumentError("damaged or edited: the version should be a number, without quotes")
-    if version != VERSION:
-        raise DocumentError(f"format version {version!r}; this release reads version {VERSION}")
+    latest = latest_version(kind)
+    if type(version) is not int or not 1 <= version <= latest:
+        raise DocumentError(f"format version {version!r}; this release reads up to version {latest}")
     try:
-        document = Document(
-            kind, [Channel(*fields) for fields in raw["channels"]], raw["tables"], raw["labels"]
-        )
+        channels = [Channel(*fields) for fields in raw["channels"]]
+        document = Document(kind, channels, raw["tables"], raw["labels"], version)
         whole = document.checksum() == raw["crc"] and _is_well_formed(document)
     except (KeyError, TypeError, AttributeError, ValueError):
         whole = False

@@ -4,18 +4,13 @@ The paper averages one-sided probabilities, which saturate and cannot see a rise
 distance in the exponent of the same density.
 """
 
-from elba_core.compat import const, micropython, ptr32
-
-# As in signals.py
-_ZERO = const(1 << 22)
-_COUNT = const(0)
-_Z_Q8 = const(18 * 16)
+from elba_core.compat import micropython, ptr32
 
 
 @micropython.viper
-def squared_distance_q16(signals: ptr32) -> int:
+def squared_distance_q16(z_q8: ptr32, count: int, bias: int) -> int:
     total = 0
-    for i in range(signals[_COUNT]):
-        z = signals[_Z_Q8 + i] - _ZERO
+    for i in range(count):
+        z = z_q8[i] - bias
         total += z * z
     return total

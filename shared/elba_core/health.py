@@ -1,111 +1,86 @@
-"""Which channels can be believed. Names a fault once it has lasted, and finds silent and frozen sensors."""
+"""Whether a channel's readings can be believed. Names a fault once it has lasted."""
 
-from elba_core.channel import Channel
-from elba_core.compat import TYPE_CHECKING, const, micropython, ptr8, ptr32, words
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-# As in signals.py
-_COUNT = const(0)
-_SPAN_MS = const(3 * 16)
-# As in channel.py
-_MAX_OHMS = const(1_000_000_000)
-_FRESH = const(0)
-_NOT_DUE = const(1)
-_OPEN = const(2)
-_SHORTED = const(3)
-_SILENT = const(6)
-_FROZEN = const(7)
+from elba_core import tuning
+from elba_core.channel import FRESH, FROZEN, MAX_OHMS, NOT_DUE, OPEN, SHORTED, SILENT
+from elba_core.compat import const
 
 _MIN_OHMS = const(10)
 _LOW_OHMS = const(200)  # between these two, any reading may be real
 _HIGH_OHMS = const(20_000_000)
-_DEBOUNCE_MS = const(2000)  # one bad reading is not worth a fault
-_FROZEN_MS = const(600_000)
-_LONGEST_MS = const(100_000_000)
-_UNKNOWN_PERIOD_MS = const(150_000)  # the slowest heater cycle in use, the MQ-7's
-_NOISY = const(16)  # liveliness from which a constant reading cannot be real
-
-# One row for each channel.
-_LAST_OHM = const(0)
-_BEFORE_OHM = const(1)
-_LIVELINESS = const(2)
-_STILL_MS = const(3)  # since the reading last changed
-_WAITED_MS = const(4)  # since the last good reading
-_SKIPPED_MS = const(5)  # the same, but without pauses of the whole recording
-_USUAL_MS = const(6)  # the longest such wait, lately
-_BAD_MS = const(7)
-_ROW = const(8)
+_LONGEST_MS = const(1 << 24)
 
 
-@micropython.viper
-def check(rows: ptr32, signals: ptr32, faults: ptr8, ohms: ptr32, status: ptr8, elapsed_ms: int) -> int:
-    """Fills `faults` and SPAN_MS. Returns a bit for each channel that has a named fault."""
-    faulty = 0
-    at = 0
-    for i in range(signals[_COUNT]):
-        waited_ms = rows[at + _WAITED_MS] + elapsed_ms
-        found = status[i]
-        ohm = ohms[i]
-        last = rows[at + _LAST_OHM]
-        before = rows[at + _BEFORE_OHM]
-        if (ohm < _LOW_OHMS or ohm > _HIGH_OHMS) and found == _FRESH:
-            # No gas moves a sensor a thousandfold between two readings, or to the ends of the range.
-            if ohm < 0 or ohm >= _MAX_OHMS or (before != 0 and ohm >> 10 > last | before):
-                found = _OPEN
-            elif ohm <= _MIN_OHMS or (ohm < last >> 10 and ohm < before >> 10):
-                found = _SHORTED
-        if found == _FRESH:
-            fault = 0
-            if ohm != last:
-                # Noise zigzags over three values. A coarse converter only toggles, and may well rest.
-                lively = rows[at + _LIVELINESS]
-                if ohm != before and last != before and (ohm - last) ^ (last - before) < 0:
-                    if lively < 2 * _NOISY:
-                        rows[at + _LIVELINESS] = lively + 4
-                elif lively:
-                    rows[at + _LIVELINESS] = lively - 1
-                rows[at + _LAST_OHM] = ohm
-                rows[at + _STILL_MS] = 0
-            elif rows[at + _STILL_MS] < _FROZEN_MS:
-                rows[at + _STILL_MS] += waited_ms if waited_ms < _UNKNOWN_PERIOD_MS else _UNKNOWN_PERIOD_MS
-            elif rows[at + _LIVELINESS] >= _NOISY:
-                fault = _FROZEN
-            rows[at + _BEFORE_OHM] = last
-            usual_ms = (rows[at + _USUAL_MS] * 15) >> 4
-            if waited_ms != elapsed_ms:
-                if rows[at + _SKIPPED_MS] > usual_ms:
-                    usual_ms = rows[at + _SKIPPED_MS]
-                rows[at + _WAITED_MS] = 0
-                rows[at + _SKIPPED_MS] = 0
-                rows[at + _BAD_MS] = 0
-            rows[at + _USUAL_MS] = usual_ms
-            signals[_SPAN_MS + i] = 0 if fault else waited_ms
-        else:
-            fault = faults[i]
-            if waited_ms < _LONGEST_MS:
-                rows[at + _WAITED_MS] = waited_ms
-            if found != _NOT_DUE:
-                if rows[at + _BAD_MS] < _DEBOUNCE_MS:
-                    rows[at + _BAD_MS] += waited_ms if rows[at + _BAD_MS] == 0 else elapsed_ms
-                if rows[at + _BAD_MS] >= _DEBOUNCE_MS:
-                    fault = found
-            elif fault == 0 and rows[at + _SKIPPED_MS] < _FROZEN_MS * 6:
-                rows[at + _SKIPPED_MS] += elapsed_ms if elapsed_ms < _DEBOUNCE_MS else _DEBOUNCE_MS
-                if rows[at + _SKIPPED_MS] > 4 * rows[at + _USUAL_MS] + 2 * _DEBOUNCE_MS:
-                    fault = _SILENT
-            signals[_SPAN_MS + i] = 0
-        faults[i] = fault
-        if fault:
-            faulty |= 1 << i
-        at += _ROW
-    return faulty
+class Health:
+    def __init__(self, period_ms: int) -> None:
+        """Only our own firmware declares a period, and its first readings are those of a cold start."""
+        period_ms = min(period_ms, tuning.FROZEN_MS)
+        self.fault = 0
+        self.last_ohm = 0
+        self.ohm_before = 0
+        self.liveliness = 0  # up by four for a zigzag, down by one for any other change
+        self.still_ms = 0
+        self.may_rest_ms = max(tuning.NEVER_MOVED_MS, 4 * period_ms) if period_ms else _LONGEST_MS
+        self.waited_ms = 0  # since the last good reading
+        self.skipped_ms = 0  # the same, without pauses of the whole recording
+        self.usual_wait_ms = (period_ms or tuning.SLOWEST_PERIOD_MS) + 2 * tuning.FAULT_MS
+        self.bad_ms = 0
 
+    def check(self, elapsed_ms: int, ohm: int, status: int) -> int:
+        """The time that this reading stands for, or 0 if there is no good one."""
+        if status == FRESH and not _LOW_OHMS <= ohm <= _HIGH_OHMS:
+            status = self._judge_extreme(ohm)
+        if status != FRESH:
+            self._miss(elapsed_ms, status)
+            return 0
+        if self.waited_ms:
+            elapsed_ms = self._end_wait(elapsed_ms)
+        self.usual_wait_ms -= self.usual_wait_ms >> 4
+        self.fault = self._judge_motion(elapsed_ms, ohm)
+        return 0 if self.fault else elapsed_ms
 
-def new_table(channels: "Sequence[Channel]") -> ptr32:
-    rows = words(_ROW * len(channels))
-    for i, channel in enumerate(channels):
-        period_ms = min(channel.period_ms, _FROZEN_MS) or _UNKNOWN_PERIOD_MS
-        rows[i * _ROW + _USUAL_MS] = period_ms + 2 * _DEBOUNCE_MS  # heaters come up first
-    return rows
+    def _judge_extreme(self, ohm: int) -> int:
+        """No gas moves a sensor a thousandfold between two readings, or to the ends of the range."""
+        last, before = self.last_ohm, self.ohm_before
+        if ohm < 0 or ohm >= MAX_OHMS or (before and ohm >> 10 > max(last, before)):
+            return OPEN
+        return SHORTED if ohm <= _MIN_OHMS or ohm < min(last, before) >> 10 else FRESH
+
+    def _judge_motion(self, span_ms: int, ohm: int) -> int:
+        last, before = self.last_ohm, self.ohm_before
+        self.ohm_before = last
+        if ohm == last:
+            if self.still_ms >= self.may_rest_ms:
+                return FROZEN
+            if self.may_rest_ms < _LONGEST_MS:
+                self.still_ms += min(span_ms, tuning.SLOWEST_PERIOD_MS)
+            return 0
+        self.last_ohm = ohm
+        if last:
+            self._note_motion(ohm != before and last != before and (ohm > last) != (last > before))
+        return 0
+
+    def _note_motion(self, is_zigzag: bool) -> None:
+        noisy = 4 * tuning.NOISY_ZIGZAGS
+        if is_zigzag and self.liveliness < 2 * noisy:
+            self.liveliness += 4
+        elif self.liveliness:
+            self.liveliness -= 1
+        self.may_rest_ms = tuning.FROZEN_MS if self.liveliness >= noisy else _LONGEST_MS
+        self.still_ms = 0
+
+    def _miss(self, elapsed_ms: int, status: int) -> None:
+        self.waited_ms = min(self.waited_ms + elapsed_ms, _LONGEST_MS)
+        if status != NOT_DUE:
+            self.bad_ms = min(self.bad_ms + elapsed_ms if self.bad_ms else self.waited_ms, _LONGEST_MS)
+            if self.bad_ms >= tuning.FAULT_MS:
+                self.fault = status
+        elif not self.fault and self.skipped_ms < _LONGEST_MS:
+            self.skipped_ms += min(elapsed_ms, tuning.FAULT_MS)
+            if self.skipped_ms > tuning.SILENT_WAITS * self.usual_wait_ms + 2 * tuning.FAULT_MS:
+                self.fault = SILENT
+
+    def _end_wait(self, elapsed_ms: int) -> int:
+        span_ms = min(self.waited_ms + elapsed_ms, _LONGEST_MS)
+        self.usual_wait_ms = max(self.usual_wait_ms, self.skipped_ms)
+        self.waited_ms = self.skipped_ms = self.bad_ms = 0
+        return span_ms

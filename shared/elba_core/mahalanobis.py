@@ -1,68 +1,94 @@
-"""The Mahalanobis model (Fan et al. 2022, section 2.2.2): the channels' noise taken as correlated.
+"""The Mahalanobis model (Fan et al. 2022, section 2.2.2): the channels taken as they move in everyday air.
 
-`elba fit` supplies the inverse of an MCD estimate. Left to itself the device correlates signs, which
-outliers cannot sway either, and inverts that by Gauss-Seidel, one column in each tick.
+A draught or a dip of the supply moves them all one way, and this distance counts that as one piece of
+evidence, not as many. The device correlates signs, which outliers cannot sway, and inverts the matrix by
+Gauss-Seidel, one column in each tick. `elba fit` gives it an MCD estimate to start from.
 """
 
-from elba_core.compat import const, micropython, ptr32, words
+from elba_core import tuning
+from elba_core.compat import TYPE_CHECKING, const, micropython, ptr8, ptr32, words
+from elba_core.fixed import BIAS, fill
 
-# As in signals.py
-_ZERO = const(1 << 22)
-_COUNT = const(0)
-_NOISE_Q12 = const(10 * 16)
-_Z_Q8 = const(18 * 16)
+if TYPE_CHECKING:
+    from collections.abc import Sequence
 
-SHRINK_Q8 = const(220)  # correlations count 86 %, so that identical channels still have an inverse
-MOST_Q8 = const(2047)
+MOST_Q8 = const(2047)  # of an entry of the inverse
 
 
 @micropython.viper
-def squared_distance_q16(precision_q8: ptr32, signals: ptr32) -> int:
-    """`precision_q8` is the inverse of the correlation matrix; signed, as the evidence is."""
-    count = signals[_COUNT]
+def _squared_distance_q16(precision_q8: ptr32, z_q8: ptr32, count: int, bias: int) -> int:
     total = 0
     for i in range(count):
-        z = signals[_Z_Q8 + i] - _ZERO
+        z = z_q8[i] - bias
         if z:
             at = i * count
             row = 0
             for j in range(count):
-                row += (precision_q8[at + j] - _ZERO) * (signals[_Z_Q8 + j] - _ZERO)
+                row += (precision_q8[at + j] - bias) * (z_q8[j] - bias)
             total += (((row + 128) >> 8) * z) >> 4
     return 0 if total < 0 else total << 4 if total < 1 << 26 else 0x3FFFFFFF
 
 
 @micropython.viper
-def learn(precision_q8: ptr32, agreement_q16: ptr32, signals: ptr32, column: int) -> int:
-    """Takes the last samples of noise into the mean products of their signs, and improves one column."""
-    count = signals[_COUNT]
+def _correlate(agreement_q16: ptr32, signs: ptr8, count: int, gain_q12: int, bias: int) -> int:
     for i in range(count):
-        ours = signals[_NOISE_Q12 + i]
         for j in range(i):
-            theirs = signals[_NOISE_Q12 + j]
-            product = _ZERO
-            if ours != 0 and theirs != 0 and ours != _ZERO and theirs != _ZERO:
-                product += 1 << 16 if (ours - _ZERO) ^ (theirs - _ZERO) >= 0 else -65536
+            product = bias + (((signs[i] - 1) * (signs[j] - 1)) << 16)
             agreement = agreement_q16[i * count + j]
-            agreement += (product - agreement + 128) >> 8
+            agreement += ((product - agreement) * gain_q12 + 2048) >> 12
             agreement_q16[i * count + j] = agreement
             agreement_q16[j * count + i] = agreement
+    return 0
 
-    # The correlation matrix has a unit diagonal, so solving for its inverse takes no division.
+
+@micropython.viper
+def _solve(
+    precision_q8: ptr32, agreement_q16: ptr32, count: int, column: int, shrink_q8: int, bias: int
+) -> int:
+    """The correlation matrix has a unit diagonal, so solving for its inverse takes no division."""
     for i in range(count):
         rest_q20 = 0
         for j in range(count):
             if j != i:
-                correlation_q12 = ((agreement_q16[i * count + j] - _ZERO) * SHRINK_Q8) >> 12
-                rest_q20 += correlation_q12 * (precision_q8[j * count + column] - _ZERO)
+                correlation_q12 = ((agreement_q16[i * count + j] - bias) * shrink_q8) >> 12
+                rest_q20 += correlation_q12 * (precision_q8[j * count + column] - bias)
         entry = (256 if i == column else 0) - ((rest_q20 + 2048) >> 12)
         if entry + MOST_Q8 >= 0 and entry <= MOST_Q8:
-            precision_q8[i * count + column] = _ZERO + entry
-    return column + 1 if column + 1 < count else 0
+            precision_q8[i * count + column] = bias + entry
+    return 0
 
 
-def new_matrix(count: int, diagonal: int) -> ptr32:
+class Mahalanobis:
+    def __init__(self, count: int) -> None:
+        self.agreement_q16 = _matrix(count, 0)  # signed: the mean products of the channels' signs
+        self.precision_q8 = _matrix(count, 256)  # signed: the inverse of the correlation matrix
+        self.signs = bytearray(count)  # each plus one
+        self.ticks = 8  # as if it had begun with a few that show no correlation
+        self.column = 0
+
+    def recall(self, agreement_q16: "Sequence[int]", precision_q8: "Sequence[int]") -> None:
+        fill(self.agreement_q16, agreement_q16, BIAS)
+        fill(self.precision_q8, precision_q8, BIAS)
+        self.ticks = tuning.AGREEMENT_TICKS
+
+    def squared_distance_q16(self, z_q8: ptr32) -> int:
+        return _squared_distance_q16(self.precision_q8, z_q8, len(z_q8), BIAS)
+
+    def observe(self, channel: int, error: int) -> None:
+        self.signs[channel] = 2 if error > 0 else 0 if error else 1
+
+    def learn(self) -> None:
+        """Takes in what was observed, and improves one column of the inverse."""
+        count = len(self.signs)
+        if self.ticks < tuning.AGREEMENT_TICKS:
+            self.ticks += 1
+        _correlate(self.agreement_q16, self.signs, count, 4096 // self.ticks, BIAS)
+        _solve(self.precision_q8, self.agreement_q16, count, self.column, tuning.SHRINK_Q8, BIAS)
+        self.column = (self.column + 1) % count
+
+
+def _matrix(count: int, diagonal: int) -> ptr32:
     matrix = words(count * count)
     for at in range(count * count):
-        matrix[at] = _ZERO if at % (count + 1) else _ZERO + diagonal
+        matrix[at] = BIAS if at % (count + 1) else BIAS + diagonal
     return matrix

@@ -5,13 +5,11 @@ at one place on the unit sphere, whatever its strength. The distance is Khan and
 and Platt scaling turns it into a probability.
 """
 
-from elba_core.compat import const, micropython, ptr8, ptr32, words
-from elba_core.fixed import root
+from elba_core.compat import TYPE_CHECKING, const, micropython, ptr8, ptr32, words
+from elba_core.fixed import BIAS, fill, root
 
-# As in signals.py
-_ZERO = const(1 << 22)
-_COUNT = const(0)
-_Z_Q8 = const(18 * 16)
+if TYPE_CHECKING:
+    from collections.abc import Sequence
 
 CAPACITY = const(24)
 NEAREST = const(3)  # both J and K
@@ -25,10 +23,9 @@ _SIGMOID_Q8 = b"\x00\x3f\x76\xa3\xc3\xd9\xe8\xf1\xf7\xfa\xfd\xfe\xff\xff"
 
 
 @micropython.viper
-def _place(store: ptr8, index: int, signals: ptr32, scale_q16: int) -> int:
-    count = signals[_COUNT]
+def _place(store: ptr8, index: int, z_q8: ptr32, count: int, scale_q16: int, bias: int) -> int:
     for i in range(count):
-        store[index * count + i] = 128 + (((signals[_Z_Q8 + i] - _ZERO) * scale_q16 + 32768) >> 16)
+        store[index * count + i] = 128 + (((z_q8[i] - bias) * scale_q16 + 32768) >> 16)
     return 0
 
 
@@ -70,8 +67,6 @@ def _twice_sigmoid_q8(table: ptr8, logit_q5: int) -> int:
 
 
 class Neighbours:
-    STATE = "store spacing stored oldest stale gas_q8 air_q8"
-
     def __init__(self, count: int) -> None:
         self.count = count
         self.store = bytearray((CAPACITY + 1) * count)  # the last point is the query
@@ -82,32 +77,38 @@ class Neighbours:
         self.stale = 0  # slices that `refresh` has left to do
         # Platt's line, as the two ratios at which its logit is +-ANCHOR_LOGIT.
         self.gas_q8 = 128
-        self.air_q8 = 256 * UNIT // MIN_SPACING
+        self.air_q8 = 128 * UNIT // MIN_SPACING
 
-    def score_q8(self, signals: ptr32, length_q8: int) -> int:
+    def recall(self, points: "Sequence[int]", spacing: "Sequence[int]", platt_q8: "Sequence[int]") -> None:
+        fill(self.store, points, 128)
+        fill(self.spacing, spacing)
+        self.stored, self.oldest, self.stale = len(spacing), len(spacing) % CAPACITY, 0
+        self.gas_q8, self.air_q8 = platt_q8
+
+    def score_q8(self, z_q8: ptr32, length_q8: int) -> int:
         """Twice the probability that the evidence, whose length is given, is of a known gas."""
         gas, air = self.gas_q8, self.air_q8
-        ratio_q8 = self.ratio_q8(signals, _scale_q16(length_q8))
+        ratio_q8 = self.ratio_q8(z_q8, _scale_q16(length_q8))
         return _twice_sigmoid_q8(_SIGMOID_Q8, (air + gas - 2 * ratio_q8) * (ANCHOR_LOGIT << 5) // (air - gas))
 
-    def ratio_q8(self, signals: ptr32, scale_q16: int) -> int:
+    def ratio_q8(self, z_q8: ptr32, scale_q16: int) -> int:
         """The scaled evidence's mean distance to its nearest points, over their own spacing."""
-        _place(self.store, CAPACITY, signals, scale_q16)
+        _place(self.store, CAPACITY, z_q8, self.count, scale_q16, BIAS)
         spacing = _search(self.squares, self.store, self.spacing, self.stored, self.count, CAPACITY)
         return (_summed_distance(self.squares) << 8) // spacing
 
-    def remember(self, signals: ptr32, length_q8: int) -> None:
+    def remember(self, z_q8: ptr32, length_q8: int) -> None:
         """Stores the evidence as gas, in place of the oldest point once the store is full."""
         oldest = self.oldest
-        _place(self.store, oldest, signals, _scale_q16(length_q8))
+        _place(self.store, oldest, z_q8, self.count, _scale_q16(length_q8), BIAS)
         self.spacing[oldest] = MIN_SPACING
         self.oldest = (oldest + 1) % CAPACITY
         if self.stored < CAPACITY:
             self.stored += 1
         self.stale = self.stored + 1 if self.stored >= FEWEST else 0
 
-    def refresh(self, signals: ptr32) -> None:
-        """One slice of the work that new points bring: a point's spacing or, last, where air lies."""
+    def refresh(self, z_q8: ptr32) -> None:
+        """One slice of the work that new points bring: a point's spacing or, last, half the way to air."""
         self.stale -= 1
         if self.stale:
             index = self.stale - 1
@@ -115,7 +116,7 @@ class Neighbours:
             spacing = _summed_distance(self.squares) // NEAREST
             self.spacing[index] = MIN_SPACING if spacing < MIN_SPACING else spacing if spacing < 255 else 255
         else:
-            self.air_q8 = max(self.ratio_q8(signals, 0), self.gas_q8 + 64)
+            self.air_q8 = max(self.ratio_q8(z_q8, 0) // 2, self.gas_q8 + 64)
 
 
 def _scale_q16(length_q8: int) -> int:

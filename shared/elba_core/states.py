@@ -5,9 +5,10 @@ from elba_core.compat import const
 WARMUP = const(0)
 LEARNING = const(1)
 AIR = const(2)
-GAS = const(3)
-FAULT = const(4)
-STATE_NAMES = ("warmup", "learning", "air", "gas", "fault")
+TRACE = const(3)  # something new is in the air
+GAS = const(4)  # there is too much of it
+FAULT = const(5)
+STATE_NAMES = ("warmup", "learning", "air", "trace", "gas", "fault")
 
 # A model's index among the scores, and its bit among the votes.
 GAUSSIAN = const(0)

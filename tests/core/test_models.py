@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+from elba_core.signals import ZERO
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.signal import lfilter
@@ -13,7 +14,6 @@ from elba_core import bouts, intake, mahalanobis, neighbours, signals
 from elba_core.channel import Channel
 from elba_core.ensemble import VETO, WEAK_Q8, Ensemble
 from elba_core.fixed import root
-from elba_core.signals import ZERO
 from elba_core.states import GAUSSIAN, MAHALANOBIS, NEIGHBOURS
 
 COUNTS = st.integers(1, 16)

@@ -8,7 +8,7 @@ import os
 import sys
 from array import array
 
-from elba_core import codec
+from elba_core import codec, snapshot
 from elba_core.compat import TYPE_CHECKING, words
 from elba_core.detector import Detector
 
@@ -24,13 +24,13 @@ mark = os.unsetenv  # cheap, and nothing else calls the C function of that name
 
 def main(build: str, snapshot_path: str, rows_path: str) -> None:
     with open(snapshot_path) as text:
-        snapshot = codec.decode(text.read(), codec.SNAPSHOT)
-    count = len(snapshot.channels)
-    fixed = Detector(snapshot.channels)
-    fixed.restore(snapshot)
+        start = codec.decode(text.read(), codec.SNAPSHOT)
+    count = len(start.channels)
+    fixed = Detector(start.channels)
+    snapshot.restore(fixed, start)
     detector = FloatDetector(count) if build == "float" else fixed
     row, ohms, status = array("i", [0] * (3 + count)), words(count), bytearray(count)
-    del snapshot
+    del start
     gc.collect()
     with open(rows_path, "rb") as rows:
         if build == "locked":

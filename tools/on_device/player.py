@@ -7,7 +7,7 @@ snapshot. On MicroPython every step runs with the heap locked.
 import json
 import sys
 
-from elba_core import codec
+from elba_core import codec, parameters, snapshot
 from elba_core.channel import Channel
 from elba_core.compat import micropython, words
 from elba_core.detector import Detector
@@ -47,6 +47,8 @@ class Player:
             self.detector.step(elapsed_ms, self.ohms, self.status, temp, rh)
             for index in range(len(self.channels)):
                 self.detector.response_q12(index)
+            self.detector.air_differs()
+            self.detector.ready_in_s()
         finally:
             heap_unlock()
 
@@ -54,33 +56,33 @@ class Player:
         self.detector.zero(force)
 
     def load(self, text: str) -> None:
-        self.detector.load(codec.decode(text, codec.PARAMETERS))
+        parameters.load(self.detector, codec.decode(text, codec.PARAMETERS))
 
     def reload(self) -> None:
         """Loads what it has learned itself, as after a pull and a push."""
-        learned = self.detector.parameters()
+        learned = parameters.learned(self.detector)
         if learned:
             self.load(learned.text())
 
     def reboot(self, in_alarm: bool) -> None:
-        learned = self.detector.parameters()
+        learned = parameters.learned(self.detector)
         self.detector = Detector(self.channels, self._sensitivity)
         if learned:
             self.load(learned.text())
-            if in_alarm:
-                self.detector.resume_alarm()
+        if in_alarm:
+            self.detector.resume_alarm()
 
     def restore(self) -> None:
         """Moves the whole state into a new detector."""
-        text = self.detector.snapshot().text()
+        text = snapshot.take(self.detector).text()
         self.detector = Detector(self.channels, self._sensitivity)
-        self.detector.restore(codec.decode(text, codec.SNAPSHOT))
+        snapshot.restore(self.detector, codec.decode(text, codec.SNAPSHOT))
 
     def shown(self) -> str:
         detector = self.detector
         values = [detector.state, detector.level, detector.bouts_per_min, detector.votes]
-        values += [int(bool(detector.air_differs)), int(bool(detector.knows_air))]
-        values += list(detector.scores) + list(detector.faults)
+        values += [int(detector.air_differs()), int(detector.knows_air()), detector.ready_in_s()]
+        values += list(detector.scores_q8()) + list(detector.faults)
         values += [detector.response_q12(index) for index in range(len(self.channels))]
         return " ".join([str(value) for value in values])
 
@@ -89,7 +91,7 @@ def play(path: str) -> None:
     player = Player(path)
     while player.advance():
         print(player.shown())
-    print(player.detector.snapshot().text())
+    print(snapshot.take(player.detector).text())
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import binascii
 import gc
 import sys
 
+from elba_core import parameters, snapshot
 from elba_core.channel import DIRECTION_NAMES, FRESH, NOT_DUE, STATUS_NAMES
 from elba_core.codec import DocumentError
 from elba_core.compat import TYPE_CHECKING, const
@@ -120,7 +121,7 @@ class Commands:
             ("up", log.up_s),
             ("n", instrument.sample.number),
             ("sensitivity", SENSITIVITY_NAMES[instrument.sensitivity]),
-            ("knows_air", int(instrument.detector.knows_air)),
+            ("knows_air", int(instrument.detector.knows_air())),
             ("bump", "running" if instrument.bump else "off"),
             ("battery", battery.NAMES[instrument.battery.charge] if mv else None),
             ("battery_mv", mv or None),
@@ -165,7 +166,7 @@ class Commands:
     def _do_params(self) -> "Answer":
         namer = self._instrument.memory.namer
         fields = [
-            ("knows_air", int(self._instrument.detector.knows_air)),
+            ("knows_air", int(self._instrument.detector.knows_air())),
             ("stored", files.size(PATHS["parameters"])),
             ("model", files.size(PATHS["model"])),
             ("gases", ",".join(namer.names) if namer else None),
@@ -247,7 +248,7 @@ class Commands:
         self._begin(None)
         if _choice(name, ("snapshot", "parameters", "stored", "model")) < 2:
             detector = instrument.detector
-            document = detector.snapshot() if name == "snapshot" else detector.parameters()
+            document = snapshot.take(detector) if name == "snapshot" else parameters.learned(detector)
             if document is None:
                 raise _Failure("missing", "it has not learned clean air yet")
             self._begin(Download(piece.encode() for piece in document.pieces()))

@@ -10,7 +10,7 @@ from elba_device.panel.font import DOWN, PITCH, UP, WIDTH, draw
 if TYPE_CHECKING:
     from elba_device.instrument import Instrument
 
-_HEADLINES = ("warm-up", "learning", "air", "gas", "fault")
+_HEADLINES = ("warm-up", "learning", "air", "trace", "gas", "fault")
 _FRAME_MS = const(500)  # also the time that a column of the trend stands for
 _ARROW_COLUMNS = const(6)
 _ARROW_LEVELS = const(2)
@@ -96,7 +96,7 @@ class Screen:
         detector = instrument.detector
         if instrument.alarm.condition == LATCHED:
             return instrument.gas or "latched"
-        if detector.air_differs:
+        if detector.air_differs():
             return "air unlike last time"
         if instrument.resumed:
             return "alarm from last time"
@@ -108,7 +108,7 @@ class Screen:
         if instrument.bump:
             return "give it a puff of gas"
         if detector.state <= LEARNING:
-            return "not ready" if detector.knows_air else "keep in clean air"
+            return "not ready" if detector.knows_air() else "keep in clean air"
         return ""
 
 

@@ -2,6 +2,7 @@
 
 import json
 
+from elba_core import parameters
 from elba_core.codec import PARAMETERS, decode
 from elba_core.compat import TYPE_CHECKING, const
 from elba_core.states import AIR, HIGH, LOW
@@ -49,7 +50,7 @@ class Memory:
                     self._use(name, files.read(path))
             except (OSError, ValueError, MemoryError) as error:
                 refusals.append((name, str(error) or "not readable"))
-        if self._detector.knows_air:
+        if self._detector.knows_air():
             self._age_ms = _SAVE_MS - _STALE_MS
         return refusals
 
@@ -76,7 +77,7 @@ class Memory:
     def _use(self, name: str, data: "bytes | bytearray") -> int:
         if name == "parameters":
             document = decode(str(data, "utf-8"), PARAMETERS)
-            self._detector.load(document)
+            parameters.load(self._detector, document)
         else:
             from elba_core import naming  # a device without a model spends no heap on this
 
@@ -114,7 +115,7 @@ class Memory:
     def work(self) -> bool:
         """Writes the next piece of a save. False if none is due."""
         if not self._saving:
-            if not (self._wanted and self._detector.knows_air):
+            if not self._wanted:
                 return False
             self._wanted = False
             self._age_ms = 0
@@ -132,7 +133,7 @@ class Memory:
 
     def _save(self) -> "Generator[None, None, None]":
         """Pauses after each piece. Raises OSError."""
-        document = self._detector.parameters()
+        document = parameters.learned(self._detector)
         if document:
             yield from files.draft(piece.encode() for piece in document.pieces())
             files.publish(PATHS["parameters"])

@@ -41,11 +41,12 @@ def analog_part(sensor: Sensor, table: Place) -> AnalogPart | None:
     return part
 
 
-def least_air_ohm(sensor: Sensor, part: AnalogPart | None) -> float:
-    """The least that a healthy specimen reads in clean air, or 0 if that is not known."""
+def air_range_ohm(sensor: Sensor, part: AnalogPart | None) -> tuple[float, float]:
+    """The least and the most that a healthy specimen reads in clean air, or 0 if that is not known."""
     if part is None or (part.cycle and sensor.heater and sensor.heater.model_fields_set & {"volts", "mw"}):
-        return 0  # the range of a cycled part does not hold under steady heat
-    return min(part.air_range_ohm[0], sensor.air_ohm or math.inf)
+        return 0, 0  # the range of a cycled part does not hold under steady heat
+    least, most = part.air_range_ohm
+    return min(least, sensor.air_ohm or least), max(most, sensor.air_ohm or most)
 
 
 def build_circuit(file: BoardFile, chip: Chip, sensor: Sensor, where: Input, table: Place) -> Circuit:

@@ -33,7 +33,7 @@ class Plan:
         self.wiring = Wiring(file)
         self.channels: list[Channel] = []
         self.air_ohms: list[float] = []
-        self.least_air_ohms: list[float] = []
+        self.air_ranges: list[tuple[float, float]] = []
         self.circuits: dict[str, Circuit] = {}
         self._file = file
         self._period_ms = file.period_ms
@@ -57,7 +57,7 @@ class Plan:
             "latching": file.latching,
             "channels": [channel.fields() for channel in self.channels],
             "air_ohms": [round(ohms) for ohms in self.air_ohms],
-            "least_air_ohms": [round(ohms) for ohms in self.least_air_ohms],
+            "air_ranges": [[round(least), round(most)] for least, most in self.air_ranges],
             **self._panel(),
             "battery": battery,
             "i2c": i2c,
@@ -127,7 +127,7 @@ class Plan:
         for index in read:
             name = f"{sensor.name}_{index + 1}" if len(read) > 1 else sensor.name
             channel = Channel(name, sensor.part, index, direction, cycle * self._period_ms)
-            channels[index] = self._add_channel(channel, air_ohm, table, analog.least_air_ohm(sensor, part))
+            channels[index] = self._add_channel(channel, air_ohm, table, analog.air_range_ohm(sensor, part))
             self.circuits[name] = circuit
         on_supply = circuit.supply_volts == file.supply.volts
         measured = on_supply and bool(file.supply.input)
@@ -255,14 +255,16 @@ class Plan:
         spec |= {"rate": times_ms.index(conversion_ms), "conversion_ms": conversion_ms}
         return {"driver": "ads1115", **spec, **self._timing(period_ms, len(inputs) * (conversion_ms + 2))}
 
-    def _add_channel(self, channel: Channel, air_ohm: float, table: Place, least_air_ohm: float = 0) -> int:
+    def _add_channel(
+        self, channel: Channel, air_ohm: float, table: Place, air_range: tuple[float, float] = (0, 0)
+    ) -> int:
         if any(other.name == channel.name for other in self.channels):
             raise Mistake((*table, "name"), f"there is already a channel named {channel.name}")
         if len(self.channels) == MAX_CHANNELS:
             raise Mistake(table, f"a board has at most {MAX_CHANNELS} channels, and each heater step is one")
         self.channels.append(channel)
         self.air_ohms.append(air_ohm)
-        self.least_air_ohms.append(least_air_ohm)
+        self.air_ranges.append(air_range)
         return len(self.channels) - 1
 
     def _timing(self, period_ms: int, round_ms: int) -> Json:

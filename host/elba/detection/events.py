@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from elba.text import printable
 from elba_core.channel import STATUS_NAMES
 from elba_core.detector import Detector
-from elba_core.signals import SIZE_Q6, column
 from elba_core.states import GAS, MODEL_NAMES
 
 
@@ -70,7 +69,7 @@ class EventTracker:
 
     def _open_alarm(self, time_s: float) -> Event:
         detector = self._detector
-        sizes = column(detector.signals, SIZE_Q6)
+        sizes = [detector.size_q12(i) for i in range(len(detector.channels))]
         order = sorted(range(len(sizes)), key=lambda i: -sizes[i])
         return Event(
             "gas",
@@ -78,7 +77,7 @@ class EventTracker:
             time_s,
             models=tuple(name for model, name in enumerate(MODEL_NAMES) if detector.votes >> model & 1),
             channels=tuple(detector.channels[i].name for i in order if 2 * sizes[i] >= max(*sizes, 1)),
-            cause="the air differs from last time" if detector.air_differs else "",
+            cause="the air differs from last time" if detector.air_differs() else "",
             ended=False,
         )
 

@@ -6,49 +6,44 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from elba.detection.replay import detect
-from elba.detection.spans import Source
+from elba.detection.spans import DEFAULT_AIR_S, Source
 from elba.reference.models import Floats, fit_platt, jknn_ratio, spacings
-from elba_core import evidence, recovery
+from elba_core.channel import FRESH, RISES
 from elba_core.codec import Document
 from elba_core.detector import Detector
-from elba_core.ensemble import WEAK_Q8
+from elba_core.fixed import ONE
 from elba_core.neighbours import ANCHOR_LOGIT, CAPACITY, FEWEST, MIN_SPACING, NEAREST, UNIT
-from elba_core.signals import LIMIT_Q12, STEP_Q12, Z_Q8, ZERO, column
-from elba_core.states import GAS
+from elba_core.states import AIR, GAS, MAHALANOBIS, TRACE
+from elba_core.tuning import STRONG_Q8
 
-_POINTS_PER_ALARM = 120  # one a second, from its start, when the evidence looks as it will when it counts
+_POINTS_PER_PLUME = 120  # one a second, from its start, when the evidence looks as it will when it counts
 _AIR_POINTS = 1000
-
-# An alarm in the clean air is refused from this size in ln R, beyond noise; less may be a quirk.
-_PLUME = 0.06
-_OLDER = 0.22  # if it is a slow fall, or began before the clean air did and may be a tail
-_WANDER_PER_S = 0.15 / 3600
+_EVERYDAY = 0.25  # in ln R; a plume in the clean air is refused from here, as less may be a draught
 _SPIKE_S = 4.0
-_POWER_ON_S = 30.0  # a cold sensor may dip before it rises
 
 
 def fit_gas(sources: Sequence[Source], document: Document) -> None:
     """Adds the model of gas to `document`, if the recordings hold enough of it."""
-    alarms: list[list[list[int]]] = []
+    plumes: list[list[list[int]]] = []
     air: list[list[int]] = []
     for source in sources:
-        # Recordings may be from different days, so none is held to the stored air.
-        tables = {**document.tables, "air_q12": [0] * len(document.channels)}
+        # Recordings may be from different days, so each is held to its own first air.
+        tables = {**document.tables, "air_q12": _first_air_q12(source), "climate_q12": [0]}
         survey = _Survey(source)
         detect(
             replace(source.recording, commands=()),
             Document(document.kind, document.channels, tables),
             watch=survey.watch,
         )
-        alarms += [points for points in survey.alarms if points]
+        plumes += [points for points in survey.plumes if points]
         air += survey.air
-    if sum(map(len, alarms)) < FEWEST or not air:
+    if sum(map(len, plumes)) < FEWEST or not air:
         return
 
-    # Every alarm has the same say in the store, however long it lasted.
-    gas = _points([point for points in alarms for point in points])
-    weights = np.cumsum([1 / len(points) for points in alarms for _ in points])
-    chosen = np.unique(np.searchsorted(weights, (np.arange(CAPACITY) + 0.5) * len(alarms) / CAPACITY))
+    # Every plume has the same say in the store, however long it lasted.
+    gas = _points([point for points in plumes for point in points])
+    weights = np.cumsum([1 / len(points) for points in plumes for _ in points])
+    chosen = np.unique(np.searchsorted(weights, (np.arange(CAPACITY) + 0.5) * len(plumes) / CAPACITY))
     store = gas[chosen if len(chosen) >= FEWEST else slice(CAPACITY)]
     spacing = np.rint(spacings(store, NEAREST)).clip(MIN_SPACING, 255)
     air_points = _points(air[:: len(air) // _AIR_POINTS + 1])
@@ -69,58 +64,60 @@ def _points(z_q8: list[list[int]]) -> Floats:
     return points
 
 
+def _first_air_q12(source: Source) -> list[int]:
+    """Each channel's median ln R in the first minutes of clean air; 0 if there are none."""
+    recording = source.recording
+    rows = source.air & (recording.time_s < recording.time_s[source.air.argmax()] + DEFAULT_AIR_S)
+    readings = [
+        ohms[status == FRESH]
+        for ohms, status in zip(recording.ohms[rows].T, recording.status[rows].T, strict=True)
+    ]
+    return [round(4096 * np.log(np.median(ohms).clip(1))) if len(ohms) else 0 for ohms in readings]
+
+
 @dataclass
 class _Survey:
     source: Source
-    alarms: list[list[list[int]]] = field(default_factory=list)
+    plumes: list[list[list[int]]] = field(default_factory=list)
     air: list[list[int]] = field(default_factory=list)
     _onset_s: float | None = None
     _next_point_s: float = 0.0
     _began_in_air: bool = False
-    _allowed: float = 0.0
 
     def watch(self, row: int, elapsed_ms: int, detector: Detector) -> None:
         source = self.source
-        if detector.state != GAS:
+        if detector.state not in (TRACE, GAS):
             self._onset_s = None
-            if source.air[row]:
-                self.air.append(column(detector.signals, Z_Q8, ZERO))
+            if source.air[row] and detector.state == AIR:
+                self.air.append(detector.evidence_q8())
             return
         time_s = source.recording.time_s.item(row)
         if self._onset_s is None:
             self._onset_s = self._next_point_s = time_s
             self._began_in_air = bool(source.air[row])
-            self._allowed = (
-                _PLUME if self._began_in_air and not evidence.is_lasting(detector.signals) else _OLDER
-            )
-            self.alarms.append([])
+            self.plumes.append([])
         if source.air[row]:
-            self._require_air(row, detector, self._onset_s)
+            if time_s >= self._onset_s + _SPIKE_S:
+                self._require_air(detector, self._onset_s, time_s)
         elif (
             time_s >= self._next_point_s
-            and len(self.alarms[-1]) < _POINTS_PER_ALARM
+            and len(self.plumes[-1]) < _POINTS_PER_PLUME
             and (source.gas is None or source.gas[row])
-            and min(detector.scores[:2]) >= WEAK_Q8
+            and detector.scores_q8()[MAHALANOBIS] >= STRONG_Q8
         ):
-            self.alarms[-1].append(column(detector.signals, Z_Q8, ZERO))
+            self.plumes[-1].append(detector.evidence_q8())
             self._next_point_s = time_s + 1
 
-    def _require_air(self, row: int, detector: Detector, onset_s: float) -> None:
-        time_s = self.source.recording.time_s
-        if time_s[row] < onset_s + _SPIKE_S:
-            return
-        if onset_s < time_s[0] + _POWER_ON_S and time_s[row] < time_s[0] + 2 * _POWER_ON_S:
-            return
+    def _require_air(self, detector: Detector, onset_s: float, time_s: float) -> None:
+        is_new = self._began_in_air and detector.is_plume()
         for i, channel in enumerate(detector.channels):
             change = detector.response_q12(i) / 4096
-            # A rise that began earlier, or after a fall, is the air getting cleaner.
-            counts = change < 0 or (
-                recovery.has_risen(detector.recovery, i) and (self._began_in_air or channel.direction)
-            )
-            size = abs(change) - (detector.signals[LIMIT_Q12 + i] + detector.signals[STEP_Q12 + i]) / 4096
-            if counts and size > self._allowed + _WANDER_PER_S * (time_s[row] - onset_s):
+            is_gas = (change > 0) == (channel.direction == RISES)
+            if detector.past_set_point(i) or (
+                is_new and is_gas and abs(change) > _EVERYDAY + detector.limit(i) / ONE
+            ):
                 way = "falls" if change < 0 else "rises"
                 raise self.source.error(
                     f"the clean air holds gas: channel {channel.name} {way} from {onset_s:g} s on, by "
-                    f"{abs(np.expm1(change)):.0%} at {time_s[row]:g} s. Give other air with --air FROM:TO"
+                    f"{abs(np.expm1(change)):.0%} at {time_s:g} s. Give other air with --air FROM:TO"
                 )

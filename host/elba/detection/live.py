@@ -8,16 +8,18 @@ from elba.detection.parameters import Parameters, build_detector
 from elba.errors import InputError
 from elba_core.channel import FRESH, INVALID, MAX_OHMS, NOT_DUE, STATUS_NAMES, Channel
 from elba_core.codec import Document
+from elba_core.parameters import learned
 from elba_core.states import MODEL_NAMES, NO_CLIMATE, NO_SCORE, STATE_NAMES, THRESHOLD_Q8
 
 
 class Decision(NamedTuple):
-    state: str  # warmup, learning, air, gas or fault
+    state: str  # warmup, learning, air, trace, gas or fault
     level: int  # 0 to 100
     bouts_per_min: int
     scores: dict[str, float | None]  # by model; 1.0 is its threshold, None means that it was not needed
     votes: dict[str, bool]
     faults: dict[str, str]  # by channel
+    ready_in_s: int = 0  # the time left in warm-up or learning
 
 
 class Detector:
@@ -65,13 +67,14 @@ class Detector:
         state = core.step(elapsed_ms, whole, status, _centi(temp_c), _centi(rh_pct))
         self._time_ms = time_ms
         scores, votes = {}, {}
-        for model, (name, score) in enumerate(zip(MODEL_NAMES, core.scores, strict=True)):
+        for model, (name, score) in enumerate(zip(MODEL_NAMES, core.scores_q8(), strict=True)):
             scores[name] = None if score == NO_SCORE else score / THRESHOLD_Q8
             votes[name] = bool(core.votes >> model & 1)
         faults = {}
         if core.faulty:
             faults = {c.name: STATUS_NAMES[f] for c, f in zip(self.channels, core.faults, strict=True) if f}
-        return Decision(STATE_NAMES[state], core.level, core.bouts_per_min, scores, votes, faults)
+        name = STATE_NAMES[state]
+        return Decision(name, core.level, core.bouts_per_min, scores, votes, faults, core.ready_in_s())
 
     def zero(self, force: bool = False) -> bool:
         """Takes the present air for clean. In an alarm it returns False and does nothing, unless forced."""
@@ -79,7 +82,7 @@ class Detector:
 
     def parameters(self) -> Document | None:
         """What it has learned, to give as `params` next time; None during the first five minutes."""
-        return self._core.parameters()
+        return learned(self._core)
 
 
 def _centi(value: float | None) -> int:

@@ -9,6 +9,8 @@ from elba.recordings.files import replacing
 from elba_core.channel import MAX_CHANNELS, Channel
 from elba_core.codec import PARAMETERS, Document, DocumentError, decode
 from elba_core.detector import Detector
+from elba_core.ensemble import EVERY_MEMBER
+from elba_core.parameters import load
 from elba_core.states import MODEL_NAMES, SENSITIVITY_NAMES
 
 Parameters = Document | str | PathLike[str]
@@ -21,7 +23,7 @@ def read_parameters(path: str | PathLike[str]) -> Document:
         content = file.read(MAX_BYTES)
     try:
         document = decode(content, PARAMETERS)
-        Detector(document.channels).load(document)
+        load(Detector(document.channels), document)
     except DocumentError as error:
         raise InputError(f"{path}: {error}") from None
     return document
@@ -49,11 +51,11 @@ def build_detector(
                 a if a.sensor or not b.sensor else b for a, b in zip(channels, document.channels, strict=True)
             ]
             detector = Detector(described, level)
-            detector.load(document)
+            load(detector, document)
         except DocumentError as error:
             raise InputError(f"{'parameters' if params is document else params}: {error}") from None
-    for name in without:
-        detector.ensemble.members &= ~(1 << _choice("model", name, MEMBERS))
+    left_out = sum({1 << _choice("model", name, MEMBERS) for name in without})
+    detector.ensemble.seat(EVERY_MEMBER & ~left_out)
     return detector
 
 

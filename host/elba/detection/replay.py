@@ -15,11 +15,10 @@ from elba.detection.parameters import Parameters, build_detector
 from elba.errors import InputError
 from elba.recordings.reader import as_recording
 from elba.recordings.recording import Command, Recording
-from elba_core import climate
+from elba_core import parameters, snapshot
 from elba_core.channel import MAX_OHMS, Channel
 from elba_core.codec import DocumentError
 from elba_core.detector import Detector
-from elba_core.signals import AIR_Q24
 from elba_core.states import GAS, NO_CLIMATE, NO_SCORE, STATE_NAMES, THRESHOLD_Q8
 
 Watch = Callable[[int, int, Detector], None]  # row, elapsed ms, and the detector after that step
@@ -79,7 +78,7 @@ class Replay:
 
     def run(self, block: Recording, trace: bool = False, watch: Watch | None = None) -> Detection:
         detector, update = self.detector, self.tracker.update
-        step, scores, time_s = detector.step, detector.scores, block.time_s
+        step, scores, time_s = detector.step, detector.scores_q8(), block.time_s
         commands = defaultdict(list)
         for command in block.commands:
             commands[command.row].append(command)
@@ -97,8 +96,7 @@ class Replay:
                 update(time_s.item(row))
                 active = state >= GAS  # or FAULT
             if trace:
-                air.extend(detector.signals[AIR_Q24 : AIR_Q24 + len(ohms)])
-                air.extend(detector.climate[climate.ROWS + climate.ADDED_Q20 :: climate.ROW])
+                air.extend(detector.references_q12(i)[1] for i in range(len(ohms)))
             if watch:
                 watch(row, elapsed_ms, detector)
         if len(block):
@@ -113,7 +111,7 @@ class Replay:
             np.where(table[:, 4:] == NO_SCORE, np.nan, table[:, 4:] / THRESHOLD_Q8),
             (table[:, 3:4] >> np.arange(4) & 1).astype(bool),
             self.tracker.events,
-            _baseline_ohm(np.asarray(air).reshape(len(block), 2, len(block.channels))) if trace else None,
+            _baseline_ohm(np.asarray(air).reshape(len(block), len(block.channels))) if trace else None,
         )
 
     def inputs(self, block: Recording) -> Iterator[tuple[int, list[int], bytes, int, int]]:
@@ -135,7 +133,9 @@ class Replay:
             detector.zero(command.action == "force-zero")
         elif self._follows_device:
             try:
-                (detector.restore if command.action == "snapshot" else detector.load)(command.document)
+                (snapshot.restore if command.action == "snapshot" else parameters.load)(
+                    detector, command.document
+                )
             except DocumentError as error:
                 raise InputError(f"the recording's {command.action}: {error}") from None
             if self._sensitivity is not None:
@@ -152,5 +152,4 @@ def _centi(values: NDArray[np.float64] | None, rows: slice, count: int) -> list[
 
 
 def _baseline_ohm(air: NDArray[np.int32]) -> NDArray[np.float64]:
-    """From rows x (reference, climate offset) x channels."""
-    return np.where(air[:, 0] > 0, np.exp(air[:, 0] / 2**24 - air[:, 1] / 2**20), np.nan)
+    return np.where(air > 0, np.exp(air / 4096), np.nan)

@@ -87,11 +87,11 @@ def test_a_sensor_that_the_catalogue_lacks_describes_itself():
 
 
 def test_the_device_is_told_the_least_clean_air_of_each_channel_where_that_is_known():
-    assert boards.load("starter").config["least_air_ohms"] == [33_000, 240_000, 27_000]
-    assert boards.load("array16").config["least_air_ohms"][6:] == [10_000, 100_000, 800, *[0] * 7]
+    assert boards.load("starter").config["air_ranges"] == [[33e3, 330e3], [240e3, 1.4e6], [27e3, 270e3]]
+    assert boards.load("array16").config["air_ranges"][8:] == [[800, 20e3], *[[0, 0]] * 7]
     source = boards.load("starter").source.replace('"MQ-5"', '"MQ-5"\nair_ohm = 50000')
     source = source.replace('"MQ-6"', '"GM-402B"\nair_ohm = 50000\ndirection = "falls"')
-    assert boards.Board("mine", source).config["least_air_ohms"] == [33_000, 50_000, 0]
+    assert [least for least, _ in boards.Board("mine", source).config["air_ranges"]] == [33_000, 50_000, 0]
 
 
 def test_a_heater_with_only_a_pin_gets_its_rated_power():

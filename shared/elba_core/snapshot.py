@@ -1,0 +1,54 @@
+"""A detector's whole state. One that restores it goes on exactly as the first does.
+
+The state is every number and table of numbers in the detector's parts, unless its name begins with an
+underscore. Whoever changes those, or what they mean, must raise the snapshot's version in codec.py.
+"""
+
+from elba_core.codec import SNAPSHOT, Document, DocumentError, latest_version
+from elba_core.compat import TYPE_CHECKING
+from elba_core.fixed import copy, fill
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+    from typing import Any
+
+    from elba_core.detector import Detector
+
+
+def take(detector: "Detector") -> Document:
+    tables: dict[str, Sequence[int]] = {}
+    for table, owners, name in _state([detector], ""):
+        values = [getattr(owner, name) for owner in owners]
+        tables[table] = copy(values if isinstance(values[0], int) else values[0])
+    return Document(SNAPSHOT, detector.channels, tables)
+
+
+def is_current(document: Document) -> bool:
+    """Whether this release's detector can go on from it."""
+    return document.version == latest_version(SNAPSHOT)
+
+
+def restore(detector: "Detector", document: Document) -> None:
+    document.require(SNAPSHOT, detector.channels)
+    if not is_current(document):
+        raise DocumentError(f"made by the detector of another release (snapshot version {document.version})")
+    for table, owners, name in _state([detector], ""):
+        value = getattr(owners[0], name)
+        if isinstance(value, int):
+            for owner, number in zip(owners, document.table(table, len(owners))):
+                setattr(owner, name, type(value)(number))
+        else:
+            fill(value, document.table(table, len(value)))
+
+
+def _state(owners: "list[Any]", prefix: str) -> "Iterator[tuple[str, list[Any], str]]":
+    """Each table's name, with the parts that hold it and its name there. Tracks share their tables."""
+    for name, value in owners[0].__dict__.items():
+        if name == "tracks":
+            yield from _state(value, "track.")
+        elif name == "channels" or name.startswith("_"):
+            continue
+        elif hasattr(value, "__dict__"):
+            yield from _state([getattr(owner, name) for owner in owners], prefix + name + ".")
+        else:
+            yield prefix + name, owners, name
