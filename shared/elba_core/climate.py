@@ -20,7 +20,8 @@ class Climate:
         self.measured = 0  # 0 until there is a measurement
         self.felt = 0
         self.recent = 0
-        self.past = 0
+        self.driest = 0  # these two fade
+        self.dampest = 0
         self.usual = 0  # in which the usual air was learned
         self.learning_s = tuning.LEARNING_S
         self.correction = 0  # to add to a level
@@ -43,7 +44,7 @@ class Climate:
 
     def _slew(self, elapsed_ms: int, climate: int) -> None:
         if not self.measured:
-            self.measured = self.felt = self.recent = self.past = climate
+            self.measured = self.felt = self.recent = self.driest = self.dampest = climate
         most = (
             tuning.CLIMATE_SLEW // 1000 * (elapsed_ms if elapsed_ms < _LONGEST_SLEW_MS else _LONGEST_SLEW_MS)
         )
@@ -56,15 +57,16 @@ class Climate:
             return
         self.felt = felt = follow(self.felt, self.measured, seconds, tuning.CLIMATE_LAG_S)
         self.recent = follow(self.recent, felt, seconds, tuning.CLIMATE_RECENT_S)
-        self.past = follow(self.past, felt, seconds, tuning.CLIMATE_PAST_S)
+        self.driest = min(follow(self.driest, felt, seconds, tuning.CLIMATE_PAST_S), felt)
+        self.dampest = max(follow(self.dampest, felt, seconds, tuning.CLIMATE_PAST_S), felt)
         if self.learning_s > 0:
             self.learning_s -= seconds
-            self.usual = self.past = felt
+            self.usual = self.driest = self.dampest = felt
         most = tuning.USUAL_RATE * seconds
         self.usual += clamp(felt - self.usual, -most, most)
         self.correction = _correction(felt - self.usual)
         self.mirrored_correction = _correction(self.usual - felt)
-        self.standing_doubt = share(abs(felt - self.past), tuning.CLIMATE_PAST_Q8)
+        self.standing_doubt = share(max(felt - self.driest, self.dampest - felt), tuning.CLIMATE_PAST_Q8)
 
     def recall(self, usual: int) -> None:
         if usual:

@@ -35,6 +35,10 @@ class Noise:
             step = self.step + _LEAST_CHANGE + (self.step if is_young else self.step >> 5)
             self.step = min(change, step, tuning.LARGEST_STEP)
 
+    def blur(self) -> int:
+        """How far a level may be from the truth for a few readings."""
+        return max(tuning.SET_POINT_DEVIATIONS * self.deviation, self.step)
+
     def limit(self, sensitivity: int, scale: int) -> int:
         restless = tuning.LIMIT_DEVIATIONS[sensitivity] * self.deviation
         return max(restless, tuning.LIMIT_STEPS * self.step, tuning.LEAST_LIMIT * scale)

@@ -120,7 +120,7 @@ class Track:
         if self.settling_s <= 0:
             self.phase = READY
             if not air.usual:
-                air.adopt(air.recent)
+                air.adopt(max(air.recent, air.fast))
 
     def _learn_noise(self, level: int, ln_q12: int, seconds: int, finding: int) -> None:
         age_s, departure = self.warm_up.age_s, level - self.air.fast
@@ -137,10 +137,8 @@ class Track:
             air.follow_fast(level, seconds)
         if warm_up.age_s < tuning.LEARNING_S or not air.usual:
             explained = warm_up.explain(level - self.last_level, seconds)
-            if is_event:
-                air.follow_warm_up(level, explained, 0, HIGHEST)
-            else:
-                air.follow_warm_up(level, explained, warm_up.sinking(seconds), warm_up.climbing(seconds))
+            sinking = 0 if is_event else warm_up.sinking(seconds)
+            air.follow_warm_up(level, explained, sinking, warm_up.climbing(seconds))
         elif is_event:
             air.forget_clean_spell(seconds)
         elif self.phase == READY:
@@ -159,10 +157,9 @@ class Track:
 
     def _place_set_point(self) -> None:
         air, age_s = self.air, self.warm_up.age_s
-        noise = tuning.SET_POINT_DEVIATIONS * self.noise.deviation
         may_release = age_s >= tuning.PLUNGE_S and (self.phase == READY or not air.usual)
         self.set_point.place(
-            air.gas_below(self.warm_up.shortfall()) - noise if age_s >= tuning.HEATING_S else 0,
+            air.gas_below(self.warm_up.shortfall()) - self.noise.blur() if age_s >= tuning.HEATING_S else 0,
             air.clear_above() if may_release else HIGHEST,
         )
 
