@@ -93,14 +93,14 @@ class _Puppet:
 
 
 class Bench:
-    def __init__(self, flash, platform="cpython", board="starter", files=None, **changes):
+    def __init__(self, flash, platform="cpython", board="starter", files=None, world=None, **changes):
         """`files` go onto the flash beside the firmware, or are removed if None. `changes` edit the board."""
         self.config = boards.load(board).config | changes
         install(flash, self.config)
         if platform == "micropython":
             write_files(flash / "a", dict.fromkeys(bundle.firmware_files()) | compiled(board))
         write_files(flash, files or {})
-        self.board = _Virtual(self.config, flash) if platform == "cpython" else _Puppet(flash)
+        self.board = _Virtual(self.config, flash, world) if platform == "cpython" else _Puppet(flash)
         self.lines = []
         self.samples = []
         self.other = b""  # whatever the console printed that is no line of the protocol
