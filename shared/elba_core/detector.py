@@ -94,7 +94,7 @@ class Detector:
     def _tick(self, seconds: int, in_alarm: bool) -> None:
         self.since_tick_ms = 0
         self.bouts_per_min = self.ensemble.bouts.per_minute(seconds)
-        is_held_too_long = self.trace.age(seconds)
+        is_held_too_long = self.trace.age(seconds, in_alarm)
         finding, intake = self.trace.finding(), self.intake
         for i in range(len(self.tracks)):
             track = self.tracks[i]

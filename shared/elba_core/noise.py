@@ -12,6 +12,8 @@ class Noise:
         self.deviation = tuning.FIRST_DEVIATION  # the mean size of `error`
         self.error = 0  # the last departure from the fast reference, less its trend
         self.trend = 0
+        self.jitter = 0  # the mean size of the level's zigzags, which gas and warm-up do not make
+        self.last_move = 0
         self.step = tuning.FIRST_STEP  # of the converter
         self.last_ln_q12 = 0
 
@@ -24,8 +26,13 @@ class Noise:
         size = min(abs(error), most, ONE)
         self.deviation = follow(self.deviation, size, seconds, time_constant_s)
 
-    def learn_trend(self, departure: int, seconds: int) -> None:
-        self.trend = follow(self.trend, departure, seconds, tuning.TREND_S)
+    def learn_jitter(self, move: int, seconds: int, time_constant_s: int) -> None:
+        zigzag = min(abs(move), abs(self.last_move), ONE) if (move > 0) != (self.last_move > 0) else 0
+        self.last_move = move
+        self.jitter = follow(self.jitter, zigzag, seconds, time_constant_s)
+
+    def learn_trend(self, departure: int, seconds: int, is_young: bool) -> None:
+        self.trend = follow(self.trend, departure, seconds, tuning.WATCH_S if is_young else tuning.TREND_S)
 
     def learn_step(self, ln_q12: int, is_young: bool) -> None:
         """The smallest change seen lately. It creeps up, since a step's size in ln R depends on the level."""
@@ -37,7 +44,7 @@ class Noise:
 
     def blur(self) -> int:
         """How far a level may be from the truth for a few readings."""
-        return max(tuning.SET_POINT_DEVIATIONS * self.deviation, self.step)
+        return max(tuning.SET_POINT_JITTERS * self.jitter, self.step)
 
     def limit(self, sensitivity: int, scale: int) -> int:
         restless = tuning.LIMIT_DEVIATIONS[sensitivity] * self.deviation

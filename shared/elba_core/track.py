@@ -28,7 +28,7 @@ class Track:
         """The data sheet's range for clean air is given as levels; 0 where it is unknown."""
         self.direction = direction_of(channel)
         self.health = Health(channel.period_ms)
-        self.warm_up = WarmUp()
+        self.warm_up = WarmUp(self.direction == RISES)
         self.noise = Noise()
         self.air = References(tuning.VOC_SCALE if is_voc(channel) else 1, least_air, most_air)
         self.set_point = SetPoint()
@@ -67,7 +67,7 @@ class Track:
         self.last_level = level
         self.warm_up.age(seconds)
         if self.phase == SETTLING:
-            self._settle(seconds, in_alarm)
+            self._settle(level, seconds, in_alarm)
         if self.phase == READY:
             self._follow_slowly(level, seconds, finding, in_alarm)
         self._place_set_point()
@@ -109,34 +109,40 @@ class Track:
             # An alarm from before a reset, with no air to go by, stands until the reading has risen far.
             is_blind = self.set_point.raised and not self.air.usual
             self.air.begin(level, level + 2 * self.air.size if is_blind else level)
+            self.warm_up.watch(seconds)
         self.last_level = level
         self.phase = SETTLING
 
-    def _settle(self, seconds: int, in_alarm: bool) -> None:
+    def _settle(self, level: int, seconds: int, in_alarm: bool) -> None:
         air = self.air
         self.settling_s -= seconds
         if in_alarm and not air.usual:
             self.settling_s = max(self.settling_s, tuning.READY_S)  # gas is never learned
+        elif air.usual - level > air.size and not in_alarm:
+            self.settling_s = max(self.settling_s, 1)  # it may yet turn out to be gas
         if self.settling_s <= 0:
             self.phase = READY
             if not air.usual:
                 air.adopt(max(air.recent, air.fast))
 
     def _learn_noise(self, level: int, ln_q12: int, seconds: int, finding: int) -> None:
-        age_s, departure = self.warm_up.age_s, level - self.air.fast
+        noise, age_s, departure = self.noise, self.warm_up.age_s, level - self.air.fast
+        is_young = age_s < tuning.LEARNING_S
         time_constant_s = max(min(tuning.DEVIATION_S, age_s // 3), tuning.DEVIATION_READINGS * seconds)
         if finding >= RECOVERING:
             time_constant_s *= tuning.DEVIATION_SLOWER
-        self.noise.learn_deviation(departure, seconds, time_constant_s)
-        self.noise.learn_trend(0 if finding == PLUME else departure, seconds)
-        self.noise.learn_step(ln_q12, age_s < tuning.LEARNING_S)
+        if age_s >= tuning.PLUNGE_S:
+            noise.learn_deviation(departure, seconds, time_constant_s)
+        noise.learn_jitter(level - self.last_level, seconds, time_constant_s)
+        noise.learn_trend(0 if finding == PLUME else departure, seconds, is_young)
+        noise.learn_step(ln_q12, is_young)
 
     def _follow_quickly(self, level: int, seconds: int, finding: int, in_alarm: bool) -> None:
         air, warm_up, is_event = self.air, self.warm_up, in_alarm or finding >= STANDING
         if self.phase == SETTLING or finding != PLUME:
             air.follow_fast(level, seconds)
         if warm_up.age_s < tuning.LEARNING_S or not air.usual:
-            explained = warm_up.explain(level - self.last_level, seconds)
+            explained = warm_up.explain(level - self.last_level, seconds, in_alarm)
             sinking = 0 if is_event else warm_up.sinking(seconds)
             air.follow_warm_up(level, explained, sinking, warm_up.climbing(seconds))
         elif is_event:

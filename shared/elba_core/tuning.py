@@ -48,8 +48,13 @@ LEARNING_S = 270  # the first start is ready within five minutes, when an MQ has
 PLUNGE_S = 60  # an MQ starts high, and has come down by then
 READY_S = 90  # a start with stored air waits for little more than that
 HEATING_S = 15  # for this long the heater is coming up, and the reading may do anything
-PACE_MARGIN_Q8 = _q8(1.5)  # after that, warm-up only slows down: it explains this times its last speed
-PACE_S = 8  # over which that speed is taken
+WATCH_S = 8  # so may the first readings, if they come later than that
+SPEED_S = 4  # the level's speed is taken over this
+PACE_SPEEDS = 2  # warm-up only slows down, so it explains at most this times the lowest speed so far
+PLUNGE_SLOWS_S = (
+    25  # a plunge slows at least this fast, so it cannot explain gas that keeps the level falling
+)
+CLIMB_SLOWS_S = 70  # the same for a climb
 SINKING = _ln(0.12, _MINUTE)  # in the first minutes an MQ or TGS may sink this fast, even after a pause
 CLIMBING = _ln(0.3, _MINUTE)  # and climb this fast
 SETTLING = _ln(0.09)  # it then settles by this over its age, in a second ...
@@ -77,7 +82,7 @@ CLIMATE_PAST_Q8 = _q8(0.75)  # ... by this share of it
 # Gas
 
 SET_POINT = _ln(0.7)  # about 100 ppm of methane, far below 10 % LEL, and twice what everyday air does
-SET_POINT_DEVIATIONS = 2  # a very noisy channel must be past it by more than its noise
+SET_POINT_JITTERS = 5  # a very noisy channel must be past it by more than its noise
 CONFIRM_MS = _ms(2.5)  # a supply that collapses reads low for a few readings; gas stays
 SLOW_READING_MS = _ms(8)  # a reading that stands for this long needs no second one
 RELEASE_Q8 = _q8(0.8)  # of the set point; the alarm ends there, so that it does not stutter

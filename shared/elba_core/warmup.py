@@ -6,33 +6,49 @@ starts low and climbs. Whichever way it goes, warm-up only slows down, and gas t
 
 from elba_core import tuning
 from elba_core.compat import const
-from elba_core.fixed import ONE, clamp, fade, follow, share
+from elba_core.fixed import ONE, clamp, fade, follow
 
 _OLDEST_S = const(1 << 24)
+_FASTEST = ONE // 4
 _LONGEST_S = const(60)  # a pace says nothing about more than this
 
 
 class WarmUp:
-    def __init__(self) -> None:
+    def __init__(self, mirrored: bool) -> None:
+        self.climb = -1 if mirrored else 1  # the way that a climbing resistance moves the level
         self.age_s = 0  # since the heater came on
-        self.pace = 0  # the fastest that warm-up can still move the level, in a second
+        self.heating_s = tuning.HEATING_S  # up to this age, every move is warm-up
+        self.speed = 0  # of the level, in a second
+        self.pace = 0  # the highest speed that warm-up can still have
 
     def restart(self) -> None:
-        self.age_s = self.pace = 0
+        self.age_s = self.speed = self.pace = 0
+        self.heating_s = tuning.HEATING_S
+
+    def watch(self, seconds: int) -> None:
+        """The first reading has come, after so long. It is late if the sensor was too cold to read."""
+        self.heating_s = max(self.heating_s, self.age_s + seconds + tuning.WATCH_S)
 
     def age(self, seconds: int) -> None:
         if self.age_s < _OLDEST_S:
             self.age_s += seconds
 
-    def explain(self, move: int, seconds: int) -> int:
+    def explain(self, move: int, seconds: int, in_alarm: bool) -> int:
         """The part of the level's last move that is warm-up."""
-        pace = share(min(abs(move) // seconds, ONE // 2), tuning.PACE_MARGIN_Q8)
-        if self.age_s < tuning.HEATING_S:
-            self.pace = max(pace, follow(self.pace, pace, seconds, tuning.PACE_S))
+        self.speed = follow(self.speed, clamp(move // seconds, -_FASTEST, _FASTEST), seconds, tuning.SPEED_S)
+        if self.age_s < self.heating_s and seconds < _LONGEST_S:
+            self.pace = tuning.PACE_SPEEDS * self.speed
             return move
-        most = self.pace * min(seconds, _LONGEST_S)
-        self.pace = min(self.pace, follow(self.pace, pace, seconds, tuning.PACE_S))
-        return clamp(move, -most, most)
+        way = 1 if self.pace > 0 else -1
+        pace, explained = way * self.pace, 0
+        if way * move > 0:
+            explained = min(way * move, pace * min(seconds, _LONGEST_S))
+            if not in_alarm:
+                pace = clamp(tuning.PACE_SPEEDS * way * self.speed, 0, pace)
+        self.pace = way * follow(
+            pace, 0, seconds, tuning.CLIMB_SLOWS_S if way == self.climb else tuning.PLUNGE_SLOWS_S
+        )
+        return way * explained
 
     def sinking(self, seconds: int) -> int:
         """How much further the level may sink in this time, whatever its pace."""
