@@ -1,16 +1,14 @@
 """`elba simulate`."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from elba.cli.outputs import require_csv_name, require_writable
 from elba.errors import InputError
 from elba.text import printable
-
-if TYPE_CHECKING:
-    from elba.simulation.scene import Case
 
 
 def simulate(
@@ -22,6 +20,7 @@ def simulate(
 ) -> None:
     """Write a labelled recording of simulated sensors, to try the other commands on."""
     from elba.recordings.source import duration
+    from elba.recordings.writer import write
     from elba.simulation.cases import FAMILIES, draw_with_siren
     from elba.views.columns import aligned
 
@@ -33,22 +32,7 @@ def simulate(
     require_csv_name(out)
     require_writable(out)
     case = draw_with_siren(family, seed)
-    _write(case, out)
-    recording = case.recording
+    recording = replace(case.recording, siren=case.siren)
+    write(recording, out)
     names = ", ".join(channel.name for channel in recording.channels)
     print(printable(f"Wrote {out}: {len(recording):,} rows of {names}, {duration(recording.time_s[-1])}"))
-
-
-def _write(case: "Case", out: Path) -> None:
-    """The recording, with the siren's truth as one more column."""
-    from tempfile import TemporaryDirectory
-
-    from elba.recordings.files import replacing
-    from elba.recordings.writer import write
-
-    with TemporaryDirectory() as folder:
-        plain = Path(folder, "plain.csv")
-        write(case.recording, plain)
-        with plain.open(encoding="utf-8") as lines, replacing(out) as file:
-            for line, siren in zip(lines, ["siren", *case.siren], strict=True):
-                file.write(f"{line.rstrip()},{siren}\n")

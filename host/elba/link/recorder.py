@@ -30,6 +30,7 @@ class Row(NamedTuple):
     label: str
     seq: int
     commands: list[Command]
+    device_state: str
 
 
 class Recorder:
@@ -113,8 +114,8 @@ class Recorder:
             self._origin_s = sample.time_s
         self.time_s = round(sample.time_s - self._origin_s, 3)
         ohms = [math.nan if value is None else value for value in sample.ohms.values()]
-        climate = sample.temp_c, sample.rh_pct
-        self._sink(Row(self.time_s, ohms, step.status, *climate, self.label, step.number, self._commands))
+        readings = ohms, step.status, sample.temp_c, sample.rh_pct
+        self._sink(Row(self.time_s, *readings, self.label, step.number, self._commands, sample.state))
         self._number, self._commands = step.number, []
         self.rows += 1
         self._fruitless = 0
@@ -143,4 +144,5 @@ def gather(channels: tuple[Channel, ...], rows: list[Row]) -> Recording:
         labels=np.array([row.label for row in rows], dtype=object),
         commands=tuple(command for row in rows for command in row.commands),
         seq=np.array([row.seq for row in rows], dtype=np.int64),
+        device_state=np.array([row.device_state for row in rows], dtype=object),
     )

@@ -15,7 +15,7 @@ from elba.recordings.recording import Command, Recording
 from elba.recordings.source import Oddity, Source
 from elba_core import lines
 from elba_core.channel import DIRECTION_NAMES, FRESH, MAX_CHANNELS, OPEN, Channel
-from elba_core.states import NO_CLIMATE
+from elba_core.states import NO_CLIMATE, STATE_NAMES
 
 # What stands before the kind, such as a terminal's time stamp, is no part of the line.
 _LINE = re.compile(r"\b(sample|channel|applied) \w+=.*")
@@ -122,6 +122,7 @@ class _Capture:
             commands=commands,
             seq=np.array([sample.number for sample in samples], dtype=np.int64),
             source=self._source,
+            device_state=np.array([STATE_NAMES[sample.state] for sample in samples], dtype=object),
         )
 
 

@@ -11,6 +11,7 @@ from elba_core.channel import DIRECTION_NAMES, Channel
 
 VERSION = 1
 TIME, TEMP, RH, LABEL, SEQ, NOTE = "time_s", "temp_c", "rh_pct", "label", "seq", "elba"
+SIREN, DEVICE_STATE = "siren", "device_state"
 OHM, FAULT = "_ohm", "_fault"  # after a channel's name
 
 _DOCUMENT_KINDS = {"zero": "", "force-zero": "", "parameters": codec.PARAMETERS, "snapshot": codec.SNAPSHOT}

@@ -26,7 +26,7 @@ def read(
         arrays = [getattr(block, field) for block in blocks]
         return None if arrays[0] is None else np.concatenate(arrays)
 
-    fields = ("time_s", "ohms", "status", "temp_c", "rh_pct", "labels", "seq")
+    fields = ("time_s", "ohms", "status", "temp_c", "rh_pct", "labels", "seq", "siren", "device_state")
     arrays: dict[str, Any] = {field: joined(field) for field in fields}
     commands = tuple(
         replace(command, row=start + command.row)

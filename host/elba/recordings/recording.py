@@ -12,6 +12,7 @@ from elba_core.codec import Document
 
 AIR = "air"
 EITHER = "either"
+YES, NO = "yes", "no"  # with EITHER: whether the siren should sound
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ class Recording:
     commands: tuple[Command, ...] = ()
     seq: NDArray[np.int64] | None = None  # the device's sequence numbers; -1 where there is none
     source: Source | None = None  # what the reader made of the file
+    siren: NDArray[np.object_] | None = None  # YES, NO, EITHER, or "" where nobody has said
+    device_state: NDArray[np.object_] | None = None  # what the device decided; "" where that is not known
 
     def __len__(self) -> int:
         return len(self.time_s)

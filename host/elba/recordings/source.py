@@ -23,6 +23,7 @@ class Oddity(Enum):
     CLIPPED = "clipped last line, its cut cell read as empty"
     SKIPPED = "line{s} of text among the rows, skipped"
     GARBLED = "line{s} with bytes that are not text (see --encoding)"
+    UNKNOWN_WORD = "unknown word{s} for the siren or the device's state, read as empty"
     LOST = "sample{s} lost between the device and the recording"
 
 

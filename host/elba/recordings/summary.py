@@ -3,6 +3,7 @@
 from collections import Counter
 
 import numpy as np
+from numpy.typing import NDArray
 
 from elba.recordings.recording import Recording
 from elba.recordings.source import Source, duration
@@ -26,7 +27,9 @@ def summarise(recording: Recording) -> list[str]:
         ("Rate", f"{1 / step_s:.3g} Hz, every {duration(step_s)}" if step_s else ""),
         ("Temperature", _climate(source.extras.get("temperature"), recording.temp_c, "C")),
         ("Humidity", _climate(source.extras.get("humidity"), recording.rh_pct, "%")),
-        ("Labels", _labels(recording)),
+        ("Labels", _words(recording.labels, "unlabelled")),
+        ("Siren", _words(recording.siren, "unlabelled")),
+        ("Device", _words(recording.device_state, "unknown")),
         ("Commands", _tally(Counter(command.action for command in recording.commands))),
         ("Not used", ", ".join(source.unused)),
     ]
@@ -45,11 +48,10 @@ def _climate(column: str | None, values: Values | None, unit: str) -> str:
     return text + (f", none in {missing:,} of the rows" if missing else "")
 
 
-def _labels(recording: Recording) -> str:
-    if recording.labels is None:
+def _words(column: NDArray[np.object_] | None, blank: str) -> str:
+    if column is None or not any(column):
         return ""
-    counts = Counter(label or "unlabelled" for label in recording.labels)
-    return "" if set(counts) == {"unlabelled"} else _tally(counts)
+    return _tally(Counter(word or blank for word in column))
 
 
 def _tally(counts: Counter[str]) -> str:

@@ -1,5 +1,6 @@
 """Turns a table's rows into blocks of a recording."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -12,17 +13,19 @@ from elba.recordings.columns import Input, find_extra, find_inputs, unclear
 from elba.recordings.headings import Heading, Role
 from elba.recordings.numbers import is_no_value, unit_beside
 from elba.recordings.options import ReadOptions
-from elba.recordings.recording import AIR, EITHER, Command, Recording
+from elba.recordings.recording import AIR, EITHER, NO, YES, Command, Recording
 from elba.recordings.rows import DAMAGED, Row, Spellings, in_blocks
 from elba.recordings.source import Oddity, Source
 from elba.recordings.table import Table
 from elba.recordings.units import Values, to_celsius, to_ohms, unit_named
 from elba_core.channel import FRESH, INVALID, NOT_DUE, OPEN, STATUS_NAMES
+from elba_core.states import STATE_NAMES
 
 # Outside these stand the sentinels of failed climate sensors, such as -127 and -200.
 _TEMP_RANGE_C = (-60, 150)
 _RH_RANGE_PCT = (0, 105)
 _FAULTS = {name: status for status, name in enumerate(STATUS_NAMES) if status >= OPEN}
+_SIREN_WORDS = (YES, NO, EITHER)
 
 Columns = Sequence[Sequence[str]]
 
@@ -68,10 +71,20 @@ class _Layout:
         exact = {heading.text: index for index, heading in enumerate(headings) if source.native}
         faults = [headings[each.column].name + native.FAULT for each in inputs]
         self._faults = [exact.get(name, own.get(name.casefold())) for name in faults]
+        self._siren = self._find_words(native.SIREN, _SIREN_WORDS)
+        self._device_state = self._find_words(native.DEVICE_STATE, STATE_NAMES)
         self._last_seq = -1
         self._spellings = Spellings(AIR, EITHER)
         self._describe_channels()
         self._report()
+
+    def _find_words(self, name: str, words: Sequence[str]) -> int | None:
+        """The column of this name, unless it holds something else, such as a logger's own 0 and 1."""
+        for column, heading in enumerate(self._headings):
+            if heading.key == name:
+                cells = {cell.casefold() for cell in self._table.sample(column)}
+                return None if cells and cells.isdisjoint(words) else column
+        return None
 
     def _describe_channels(self) -> None:
         if self._note is not None and (cell := self._table.head[0][self._note]):
@@ -85,7 +98,7 @@ class _Layout:
         source.columns = [(names[each.column], each.unit) for each in self._inputs]
         source.extras = {role: names[column] for role, column in extras.items() if column is not None}
         used = {*self.clock.columns, *extras.values(), self._seq, self._note, *self._faults}
-        used.update(each.column for each in self._inputs)
+        used.update((self._siren, self._device_state), (each.column for each in self._inputs))
         source.unused = [name for column, name in enumerate(names) if column not in used]
 
     def convert(self, rows: list[Row]) -> Recording | None:
@@ -119,6 +132,8 @@ class _Layout:
             self._commands(columns),
             self._sequence(columns),
             self._source,
+            self._words(self._siren, columns, _SIREN_WORDS),
+            self._words(self._device_state, columns, STATE_NAMES),
         )
 
     def _is_footer(self, row: Row) -> bool:
@@ -153,6 +168,19 @@ class _Layout:
         if self._label is None:
             return None
         return np.array(list(map(self._spellings.__getitem__, columns[self._label])), dtype=object)
+
+    def _words(
+        self, column: int | None, columns: Columns, words: Sequence[str]
+    ) -> NDArray[np.object_] | None:
+        if column is None:
+            return None
+        meanings = {}
+        for cell, count in Counter(columns[column]).items():
+            word = "" if cell == DAMAGED else cell.strip().casefold()
+            meanings[cell] = word if word in words else ""
+            if word != meanings[cell]:
+                self._source.counts[Oddity.UNKNOWN_WORD] += count
+        return np.array(list(map(meanings.__getitem__, columns[column])), dtype=object)
 
     def _commands(self, columns: Columns) -> tuple[Command, ...]:
         if self._note is None:

@@ -44,9 +44,8 @@ class RowWriter:
         )
         self._rows = csv.writer(self._file, lineterminator="\n")
         ohms, faults = _names(channels, native.OHM), _names(channels, native.FAULT)
-        self._put(
-            [native.TIME, *ohms, native.TEMP, native.RH, native.LABEL, native.SEQ, *faults, native.NOTE]
-        )
+        extras = native.TEMP, native.RH, native.LABEL, native.SEQ
+        self._put([native.TIME, *ohms, *extras, *faults, native.DEVICE_STATE, native.NOTE])
 
     def append(
         self,
@@ -58,12 +57,14 @@ class RowWriter:
         label: str = "",
         seq: int | None = None,
         commands: Sequence[Command] = (),
+        device_state: str = "",
     ) -> None:
         """Adds one step, and the `commands` that the detector was given just before it."""
         fresh = [value if state == FRESH else None for value, state in zip(ohms, status, strict=True)]
         numbers = _numbers(np.array([round(time_s, 3), *fresh, temp_c, rh_pct], dtype=np.float64))
         note = native.encode_note(self._undescribed, commands)
-        self._put([*numbers, spreadsheet_cell(label), seq, *(_FAULT_CELLS[state] for state in status), note])
+        faults = [_FAULT_CELLS[state] for state in status]
+        self._put([*numbers, spreadsheet_cell(label), seq, *faults, device_state, note])
         self._undescribed = ()
 
     def _put(self, cells: Iterable[object]) -> None:
@@ -104,11 +105,15 @@ def _columns(
     if recording.labels is not None:
         cells = {label: spreadsheet_cell(label) for label in set(recording.labels[rows])}
         columns[native.LABEL] = [cells[label] for label in recording.labels[rows]]
+    if recording.siren is not None:
+        columns[native.SIREN] = recording.siren[rows].tolist()
     if recording.seq is not None:
         columns[native.SEQ] = [seq if seq >= 0 else "" for seq in recording.seq[rows].tolist()]
     if with_faults:
         faults = np.array(_FAULT_CELLS, dtype=object)[status.T].tolist()
         columns.update(zip(_names(recording.channels, native.FAULT), faults, strict=True))
+    if recording.device_state is not None:
+        columns[native.DEVICE_STATE] = recording.device_state[rows].tolist()
     if notes:
         columns[native.NOTE] = [notes.get(row, "") for row in range(len(recording))[rows]]
     return columns

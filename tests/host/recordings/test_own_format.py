@@ -46,7 +46,9 @@ def record(path):
         writer.append(
             7.5, [9830, 0], [FRESH, NOT_DUE], -0.05, 45.2, "air", 15, [Command(0, "snapshot", SNAPSHOT, 500)]
         )
-        writer.append(8.001, [10**9, 1], [FRESH, FRESH], None, 119.0, "=butane", 16, [Command(0, "zero")])
+        writer.append(
+            8.001, [10**9, 1], [FRESH, FRESH], None, 119.0, "=butane", 16, [Command(0, "zero")], "trace"
+        )
         writer.append(10.0, [5, 5], [RAILED, OPEN], seq=20, commands=[Command(0, "snapshot", SNAPSHOT, 1000)])
 
 
@@ -71,6 +73,7 @@ def test_a_device_recording_keeps_all_that_replay_needs(tmp_path, name):
         )
         assert found.labels.tolist() == ["air", "=butane", ""]
         assert found.seq.tolist() == [15, 16, 20]
+        assert found.device_state.tolist() == ["", "trace", ""]
         commands = [(command.row, command.action, command.elapsed_ms) for command in found.commands]
         assert commands == [(0, "snapshot", 500), (1, "zero", None), (2, "snapshot", 1000)]
         assert found.commands[2].document.text() == SNAPSHOT.text()
@@ -110,6 +113,18 @@ def test_an_edited_snapshot_or_a_later_version_is_refused(tmp_path, load):
         load(text.replace("898,899", "898,900"))
     with pytest.raises(InputError, match="format version 2"):
         load(text.replace('{""version"":1', '{""version"":2'))
+
+
+def test_the_sirens_truth_is_kept_and_a_misspelt_word_is_counted(tmp_path, load):
+    found = load("time_s,a_ohm,siren\n0,100,No\n1,100,either\n2,100, yes\n3,100,\n4,100,yse\n")
+    assert found.source.notes() == ["1 unknown word for the siren or the device's state, read as empty"]
+    write(found, tmp_path / "again.csv")
+    assert read(tmp_path / "again.csv").siren.tolist() == ["no", "either", "yes", "", ""]
+
+
+def test_a_loggers_own_siren_output_is_no_truth(load):
+    found = load("time_s,a_ohm,siren\n0,100,0\n1,100,1\n")
+    assert (found.siren, found.source.unused) == (None, ["siren"])
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):
