@@ -42,7 +42,7 @@ def detect(
     paper: PaperSettings,
     reading: Reading,
 ) -> None:
-    """Run the device's detector over recordings, and print its alarms and faults."""
+    """Run the device's detector over recordings, and print its traces, alarms and faults."""
     settings = chosen_paper(algorithm, params, sensitivity, paper)
     outs = [out] if len(recordings) == 1 else _outs_in_folder(recordings, out)
     for path in filter(None, outs):

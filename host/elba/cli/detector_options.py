@@ -27,7 +27,9 @@ ParamsOption = Annotated[
         metavar="FILE", help="Parameters from `elba fit`. Without them, the first five minutes are learned."
     ),
 ]
-SensitivityOption = Annotated[Sensitivity, typer.Option(help="Higher answers sooner; lower cries wolf less.")]
+SensitivityOption = Annotated[
+    Sensitivity, typer.Option(help="Higher shows fainter traces. It does not move the alarm's set point.")
+]
 AlgorithmOption = Annotated[Algorithm, typer.Option(help="The device's detector, or ELBA as published.")]
 
 

@@ -1,85 +1,100 @@
-"""Alarms and faults as stretches of time."""
+"""Traces, alarms and faults as stretches of time."""
 
 from dataclasses import dataclass
 
-from elba.text import printable
 from elba_core.channel import STATUS_NAMES
 from elba_core.detector import Detector
 from elba_core.states import GAS, MODEL_NAMES
 
+SAME_TRACE_S = 60.0  # a trace that comes back within this time is the same one
+
 
 @dataclass
 class Event:
-    state: str  # gas or fault
+    """Traces and alarms never overlap: a leak is a trace, then gas, then a trace while it clears."""
+
+    state: str  # trace, gas or fault
     start_s: float
     end_s: float
     peak_level: int = 0
-    models: tuple[str, ...] = ()  # those that voted for the alarm when it began
+    models: tuple[str, ...] = ()  # those whose vote began it
     channels: tuple[str, ...] = ()  # those that raised it, the strongest first
-    cause: str = ""  # a fault's name, or why an alarm is no ordinary one
+    cause: str = ""  # a fault's name, or what began it if no vote did
     ended: bool = True  # False if it lasted to the last row
+    follows: str = ""  # the state of the event that turned into this one, if one did
+    became: str = ""  # and of the one that this turned into
+    breaks: int = 0  # how often a trace went and came back
 
-    def opening(self) -> str:
-        """One line for its start."""
-        what = printable(", ".join(self.channels))
-        if self.state == "fault":
-            what += f" is {self.cause}"
-        else:
-            parts = (self.cause, what and f"on {what}", self.models and f"voted by {', '.join(self.models)}")
-            what = "; ".join(part for part in parts if part)
-        return f"{self.start_s:10.1f} s  {self.state:5}  {what}"
-
-    def closing(self) -> str:
-        """One line for its end."""
-        lasted = f"{self.end_s - self.start_s:.1f} s"
-        if self.state == "fault":
-            now = "back" if self.ended else f"still {self.cause}"
-            what = f"{printable(self.channels[0])} is {now} after {lasted}"
-        else:
-            what = f"{'over' if self.ended else 'still on'} after {lasted}, peak level {self.peak_level}"
-        return f"{self.end_s:10.1f} s  {'clear' if self.ended else self.state:5}  {what}"
+    def is_final(self, time_s: float) -> bool:
+        """Whether, at `time_s`, it has ended and cannot come back."""
+        may_return = self.state == "trace" and not self.became and time_s - self.end_s < SAME_TRACE_S
+        return self.ended and not may_return
 
 
 class EventTracker:
-    """Builds one detector's events. Call `update` after each step in an alarm or a fault, and the next."""
+    """Builds one detector's events. Call `update` after each step with a level or a fault, and the next."""
 
     def __init__(self, detector: Detector) -> None:
         self.events: list[Event] = []
+        self.has_stored_air = detector.knows_air()  # from an earlier start
         self._detector = detector
-        self._alarm: Event | None = None
+        self._latest: Event | None = None  # trace or alarm
         self._faults: dict[int, Event] = {}
 
     def update(self, time_s: float) -> None:
-        detector = self._detector
-        if detector.state == GAS:
-            if self._alarm is None:
-                self._alarm = self._open_alarm(time_s)
-                self.events.append(self._alarm)
-            self._alarm.peak_level = max(self._alarm.peak_level, detector.level)
-        elif self._alarm:
-            self._alarm.end_s, self._alarm.ended, self._alarm = time_s, True, None
+        detector, latest = self._detector, self._latest
+        # One channel's fault hides a trace on the others from the state, but not from the level.
+        state = "gas" if detector.state == GAS else "trace" if detector.level else ""
+        going_on = latest.state if latest and not latest.ended else ""
+        if state != going_on:
+            if latest and going_on:
+                latest.end_s, latest.ended, latest.became = time_s, True, state
+            if state:
+                self._begin(state, time_s, going_on)
+        if self._latest and state:
+            self._latest.peak_level = max(self._latest.peak_level, detector.level)
         if detector.faulty or self._faults:
             self._update_faults(time_s)
 
     def extend_to(self, time_s: float) -> None:
         """What is still going on has lasted until now."""
-        for event in (self._alarm, *self._faults.values()):
-            if event:
+        for event in (self._latest, *self._faults.values()):
+            if event and not event.ended:
                 event.end_s = time_s
 
-    def _open_alarm(self, time_s: float) -> Event:
+    def _begin(self, state: str, time_s: float, follows: str) -> None:
+        latest = self._latest
+        if latest and state == "trace" and not latest.is_final(time_s):
+            latest.ended = False
+            latest.breaks += 1
+            return
+        event = self._latest = Event(state, time_s, time_s, ended=False, follows=follows)
+        event.channels = self._channels(state)
+        if state == "gas":
+            event.cause = self._cause_of_alarm()
+        elif follows:
+            event.cause = "what is left of the gas"
+        elif self._detector.is_plume():
+            event.models = tuple(name for i, name in enumerate(MODEL_NAMES) if self._detector.votes >> i & 1)
+        else:
+            event.cause = "a lasting change from the background"
+        self.events.append(event)
+
+    def _channels(self, state: str) -> tuple[str, ...]:
         detector = self._detector
         sizes = [detector.size_q12(i) for i in range(len(detector.channels))]
-        order = sorted(range(len(sizes)), key=lambda i: -sizes[i])
-        return Event(
-            "gas",
-            time_s,
-            time_s,
-            models=tuple(name for model, name in enumerate(MODEL_NAMES) if detector.votes >> model & 1),
-            channels=tuple(detector.channels[i].name for i in order if 2 * sizes[i] >= max(*sizes, 1)),
-            cause="the air differs from last time" if detector.air_differs() else "",
-            ended=False,
+        return tuple(
+            detector.channels[i].name
+            for i in sorted(range(len(sizes)), key=lambda i: -sizes[i])
+            if (detector.past_set_point(i) if state == "gas" else 2 * sizes[i] >= max(*sizes, 1))
         )
+
+    def _cause_of_alarm(self) -> str:
+        if self._detector.air_differs() and not self._detector.knows_air():
+            return "far outside the sensor's range for clean air"
+        if self._detector.air_differs() and self.has_stored_air:
+            return "the air differs from last time"
+        return "past the set point"
 
     def _update_faults(self, time_s: float) -> None:
         for i, fault in enumerate(self._detector.faults):

@@ -3,12 +3,13 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from elba.detection.agreement import Agreement
 from elba.detection.events import Event as Event
 from elba.detection.events import EventTracker
 from elba.detection.parameters import Parameters, build_detector
@@ -17,13 +18,14 @@ from elba.recordings.reader import as_recording
 from elba.recordings.recording import Command, Recording
 from elba_core import parameters, snapshot
 from elba_core.channel import MAX_OHMS, Channel
-from elba_core.codec import DocumentError
+from elba_core.codec import Document, DocumentError
 from elba_core.detector import Detector
-from elba_core.states import GAS, NO_CLIMATE, NO_SCORE, STATE_NAMES, THRESHOLD_Q8
+from elba_core.states import AIR, GAS, NO_CLIMATE, NO_SCORE, STATE_NAMES, THRESHOLD_Q8
 
 Watch = Callable[[int, int, Detector], None]  # row, elapsed ms, and the detector after that step
 
 _CHUNK_ROWS = 4096  # rows that are Python objects at one time
+_GAS_IN_VERSION_1 = 3  # in the table `state` of such a snapshot
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +39,11 @@ class Detection:
     scores: NDArray[np.float64]  # rows x models; 1.0 is the threshold, NaN means that it was not needed
     votes: NDArray[np.bool_]  # rows x models
     events: list[Event]
-    baseline_ohm: NDArray[np.float64] | None = None  # rows x channels, with `trace`
+    # The references, as rows x channels. They are kept only with `trace`, and are NaN until they are known.
+    baseline_ohm: NDArray[np.float64] | None = None  # the background
+    usual_ohm: NDArray[np.float64] | None = None
+    set_point_ohm: NDArray[np.float64] | None = None
+    notes: list[str] = field(default_factory=list)  # where and why this is not what the device decided
 
 
 def detect(
@@ -50,7 +56,7 @@ def detect(
 ) -> Detection:
     """What a device would have decided, bit for bit. A row's result depends on earlier rows alone.
 
-    `without` leaves models, or "veto", out of the vote. `trace` also keeps the reference for clean air.
+    `without` leaves models, or "veto", out of the vote. `trace` also keeps each channel's references.
     """
     recording = as_recording(recording)
     without = [without] if isinstance(without, str) else without
@@ -61,6 +67,7 @@ class Replay:
     """One detector, fed with one block of rows after another.
 
     A device's recording holds its snapshots and parameters. Those are followed unless `params` is given.
+    The snapshots of another release mean nothing to this detector, which then goes by the readings.
     """
 
     def __init__(
@@ -75,6 +82,9 @@ class Replay:
         self._follows_device = params is None
         self._sensitivity = None if sensitivity == "normal" else self.detector.sensitivity
         self._time_ms: int | None = None
+        self._last_seq = -1  # of the block before
+        self._agreement = Agreement()
+        self._notes: list[str] = []
 
     def run(self, block: Recording, trace: bool = False, watch: Watch | None = None) -> Detection:
         detector, update = self.detector, self.tracker.update
@@ -82,36 +92,49 @@ class Replay:
         commands = defaultdict(list)
         for command in block.commands:
             commands[command.row].append(command)
-        results, air = array("i"), array("i")
+        results, references = array("i"), array("i")
         keep = results.fromlist
         active = True
         for row, (elapsed_ms, ohms, status, temp, rh) in enumerate(self.inputs(block)):
             if row in commands:
                 for command in commands[row]:
-                    self._obey(command)
-                    elapsed_ms = elapsed_ms if command.elapsed_ms is None else command.elapsed_ms
+                    elapsed_ms = self._obey(command, block, elapsed_ms)
             state = step(elapsed_ms, ohms, status, temp, rh)
             keep([state, detector.level, detector.bouts_per_min, detector.votes, *scores])
-            if active or state >= GAS:
+            if active or state > AIR:
                 update(time_s.item(row))
-                active = state >= GAS  # or FAULT
+                active = state > AIR
             if trace:
-                air.extend(detector.references_q12(i)[1] for i in range(len(ohms)))
+                for channel in range(len(ohms)):
+                    references.extend(detector.references_q12(channel))
             if watch:
                 watch(row, elapsed_ms, detector)
         if len(block):
             self.tracker.extend_to(time_s.item(-1))
+            self._last_seq = -1 if block.seq is None else block.seq.item(-1)
+        return self._detection(block, np.asarray(results).reshape(-1, 8), np.asarray(references))
 
-        table = np.asarray(results).reshape(-1, 8)
+    def _detection(
+        self, block: Recording, table: NDArray[np.int32], references: NDArray[np.int32]
+    ) -> Detection:
+        state = np.array(STATE_NAMES)[table[:, 0]]
+        self._agreement.compare(block, state)
+        background = usual = set_point = None
+        if len(references):
+            ohms = np.where(references > 0, np.exp(references / 4096), np.nan)
+            _, background, usual, set_point = ohms.reshape(len(block), -1, 4).transpose(2, 0, 1)
         return Detection(
-            time_s,
-            np.array(STATE_NAMES)[table[:, 0]],
+            block.time_s,
+            state,
             table[:, 1].astype(int),
             table[:, 2].astype(int),
             np.where(table[:, 4:] == NO_SCORE, np.nan, table[:, 4:] / THRESHOLD_Q8),
             (table[:, 3:4] >> np.arange(4) & 1).astype(bool),
             self.tracker.events,
-            _baseline_ohm(np.asarray(air).reshape(len(block), len(block.channels))) if trace else None,
+            background,
+            usual,
+            set_point,
+            self._notes + self._agreement.notes(),
         )
 
     def inputs(self, block: Recording) -> Iterator[tuple[int, list[int], bytes, int, int]]:
@@ -127,19 +150,51 @@ class Replay:
                 elapsed_ms.tolist(), ohms.tolist(), block.status[rows].tolist(), *weather, strict=True
             )
 
-    def _obey(self, command: Command) -> None:
-        detector = self.detector
-        if command.document is None:
-            detector.zero(command.action == "force-zero")
+    def _obey(self, command: Command, block: Recording, elapsed_ms: int) -> int:
+        """Returns the time step for the command's row, which a snapshot brings with it."""
+        document = command.document
+        if document is None:
+            self.detector.zero(command.action == "force-zero")
+        elif command.action == "snapshot" and not (self._follows_device and snapshot.is_current(document)):
+            self._pass_over(document, block, command.row)
         elif self._follows_device:
-            try:
-                (snapshot.restore if command.action == "snapshot" else parameters.load)(
-                    detector, command.document
+            self._follow(command.action, document)
+            return elapsed_ms if command.elapsed_ms is None else command.elapsed_ms
+        return elapsed_ms
+
+    def _follow(self, action: str, document: Document) -> None:
+        try:
+            (snapshot.restore if action == "snapshot" else parameters.load)(self.detector, document)
+        except DocumentError as error:
+            raise InputError(f"the recording's {action}: {error}") from None
+        self.tracker.has_stored_air = True
+        if self._sensitivity is not None:
+            self.detector.sensitivity = self._sensitivity
+
+    def _pass_over(self, unused: Document, block: Recording, row: int) -> None:
+        """A snapshot follows lost rows, which are only a gap, or a restart, which numbers rows anew."""
+        if block.seq is not None and 0 <= block.seq[row] <= (block.seq[row - 1] if row else self._last_seq):
+            self._restart()
+        if self._follows_device and not self._notes:
+            self._notes.append(
+                "Another release made this recording, so it is replayed from its readings, as from power-on. "
+                "The device may have decided otherwise."
+            )
+            if unused.version == 1 and list(unused.tables.get("state", ())) == [_GAS_IN_VERSION_1]:
+                self._notes.append(
+                    "It began in an alarm, so this is no all-clear: give --params, to say what clean air is."
                 )
-            except DocumentError as error:
-                raise InputError(f"the recording's {command.action}: {error}") from None
-            if self._sensitivity is not None:
-                detector.sensitivity = self._sensitivity
+
+    def _restart(self) -> None:
+        """As a device does: the sensors warm up again, but it keeps what it has learned, and its alarm."""
+        detector = self.detector
+        restarted = Detector(detector.channels, detector.sensitivity)
+        if learned := parameters.learned(detector):
+            parameters.load(restarted, learned)
+            self.tracker.has_stored_air = True
+        if detector.state == GAS:
+            restarted.resume_alarm()
+        snapshot.restore(detector, snapshot.take(restarted))
 
 
 def _centi(values: NDArray[np.float64] | None, rows: slice, count: int) -> list[int]:
@@ -149,7 +204,3 @@ def _centi(values: NDArray[np.float64] | None, rows: slice, count: int) -> list[
         np.where(abs(values[rows]) < 300, np.rint(values[rows] * 100), NO_CLIMATE).astype(int).tolist()
     )
     return whole
-
-
-def _baseline_ohm(air: NDArray[np.int32]) -> NDArray[np.float64]:
-    return np.where(air > 0, np.exp(air / 4096), np.nan)

@@ -20,6 +20,7 @@ from elba_core.states import MODEL_NAMES
 def case():
     case = draw_case("doorway", 3)
     case.status[600:660, 0], case.ohms[600:660, 0] = INVALID, np.nan
+    case.ohms[-200:] = (case.ohms[-200:] / 10).round()
     return case
 
 
@@ -49,13 +50,14 @@ def test_the_command_writes_a_row_for_each_row_and_tells_the_events(run, case, d
     assert list(out.columns[:3]) == ["time_s", "state", "level"]
     assert out.time_s.tolist() == case.time_s.tolist()
     assert out.state.tolist() == detection.state.tolist()
-    assert set(out.state) == {"warmup", "learning", "air", "gas", "fault"}
+    assert set(out.state) == {"warmup", "learning", "air", "trace", "gas", "fault"}
     np.testing.assert_allclose(
         out[[f"{model}_score" for model in MODEL_NAMES]], detection.scores, atol=0.00051
     )
     assert (out[[f"{model}_vote" for model in MODEL_NAMES]].to_numpy() == detection.votes).all()
     assert "s1 is invalid" in said
-    assert said.count("voted by") == sum(event.state == "gas" for event in detection.events) > 0
+    assert said.count("voted by") == sum(bool(event.models) for event in detection.events) > 0
+    assert said.count("past the set point") == sum(event.state == "gas" for event in detection.events) > 0
 
 
 def test_live_steps_equal_the_replay(case, detection):
@@ -88,7 +90,7 @@ def test_standard_input_is_answered_before_it_ends(run, tmp_path):
 
 def test_fit_then_detect(run):
     status, said = run("fit", "rec.csv", "--air", "0:300", "--out", "p.json")
-    assert (status, "MCD" in said) == (0, True)
+    assert status == 0, said
     assert run("detect", "rec.csv", "--params", "p.json", "--out", "out.csv")[0] == 0
     assert "learning" not in set(pd.read_csv("out.csv").state)
 

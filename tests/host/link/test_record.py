@@ -48,7 +48,9 @@ class Take:
 
 
 def replayed(path):
-    detection = api.detect(api.read(path))
+    recording = api.read(path)
+    detection = api.detect(recording)
+    assert (recording.device_state.tolist(), detection.notes) == (detection.state.tolist(), [])
     return list(zip(detection.state.tolist(), detection.level.tolist(), strict=True))
 
 
@@ -60,7 +62,7 @@ def test_replay_is_exact_from_inside_an_alarm_and_through_zeros_and_pushes(tmp_p
     with served(speed=300) as stage, open_device(stage.port) as device:
         ready(device)
         document = device.pull()
-        stage.tell("gas ethanol")
+        stage.tell("gas ethanol 500")
         onset = next(sample for sample in device if sample.state == "gas")
         next(sample for sample in device if sample.time_s > onset.time_s + 240)  # until it stands
         stage.tell("speed 60")

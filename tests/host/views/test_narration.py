@@ -21,7 +21,7 @@ def told(time_s, block_rows):
 def test_a_gap_does_not_pass_for_clean_air(block_rows):
     assert told(np.r_[0:400.0, 7599:7700.0, 7706:7800.0], block_rows) == [
         "     399.0 s  no data for 2 h",
-        "0 alarms and 0 faults in 595 rows, 7,799 s, with no data for 2 h of it.",
+        "0 alarms, 0 traces and 0 faults in 595 rows, 7,799 s, with no data for 2 h of it.",
     ]
 
 
