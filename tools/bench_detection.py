@@ -1,11 +1,12 @@
 """Score the detector and its peers on simulated cases, or on a folder of labelled recordings.
 
 Prints Markdown tables. docs/studying.md defines the figures. The peers need the `bench` extra.
+Families whose names begin with real-, mixed- or sim- are summed up as REAL, MIXED and SIM.
 """
 
 import argparse
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib.util import find_spec
@@ -17,15 +18,18 @@ from elba.detection.fitting import fit
 from elba.detection.paper import paper_detect
 from elba.detection.paper_settings import PaperSettings
 from elba.detection.parallel import map_on_cores
+from elba.detection.parameters import MEMBERS
 from elba.detection.replay import detect
-from elba.detection.scoring import UNSCORED_S, Figures, Mask, Tally, Truth, summarise
+from elba.detection.scoring import UNSCORED_S, Figures, Tally, Truth, summarise
 from elba.errors import ElbaError, InputError
 from elba.recordings.reader import read
 from elba.recordings.recording import Recording
 from elba.recordings.writer import write
-from elba.simulation.cases import FAMILIES, draw_case
+from elba.simulation.cases import FAMILIES, draw_with_siren
 from elba.text import printable
-from elba_core.states import MODEL_NAMES
+from elba_core.states import SENSITIVITY_NAMES
+
+GROUPS = ("REAL", "MIXED", "SIM", "OTHER")
 
 
 @dataclass(frozen=True)
@@ -33,8 +37,20 @@ class Case:
     family: str
     source: int | Path  # a seed or a file
 
+    @property
+    def group(self) -> str:
+        prefix = self.family.partition("-")[0].upper() if isinstance(self.source, Path) else "SIM"
+        return prefix if prefix in GROUPS else "OTHER"
+
+    def size(self) -> int:
+        """A guess at the work that it takes."""
+        return self.source.stat().st_size if isinstance(self.source, Path) else 0
+
     def load(self) -> Recording:
-        return read(self.source) if isinstance(self.source, Path) else draw_case(self.family, self.source)
+        if isinstance(self.source, Path):
+            return read(self.source)
+        drawn = draw_with_siren(self.family, self.source)
+        return replace(drawn.recording, siren=drawn.siren)
 
     def __str__(self) -> str:
         return str(self.source) if isinstance(self.source, Path) else f"{self.family}, seed {self.source}"
@@ -44,7 +60,7 @@ Scorer = Callable[[Recording, Truth], Tally | None]
 Results = list[tuple[Case, dict[str, Tally]]]
 
 
-def _elba(sensitivity: str = "normal", without: tuple[str, ...] = ()) -> Scorer:
+def _elba(sensitivity: str = "normal", without: Collection[str] = ()) -> Scorer:
     return lambda recording, truth: truth.score_states(detect(recording, None, sensitivity, without).state)
 
 
@@ -58,33 +74,40 @@ def _fitted(recording: Recording, truth: Truth) -> Tally | None:
     return truth.score_states(detect(recording, params).state)
 
 
-def _peer(alarm: Callable[[Recording], Mask]) -> Scorer:
-    return lambda recording, truth: truth.score(alarm(recording))
+def _peer(answers: Callable[[Recording], peers.Answers]) -> Scorer:
+    return lambda recording, truth: truth.score(*answers(recording))
 
 
 def _paper(settings: PaperSettings) -> Scorer:
     return lambda recording, truth: truth.score_states(paper_detect(recording, settings).state)
 
 
-ELBA, FITTED = "Elba, self-learned", "Elba, fitted"
+ELBA, FITTED = "Elba", "Elba, fitted"
 PEERS = {
-    "Fixed Rs/R0 threshold": _peer(peers.fixed_threshold),
-    "Threshold on a tracking baseline": _peer(peers.tracking_threshold),
+    "Fixed Rs/R0 thresholds": _peer(peers.fixed_threshold),
+    "Thresholds on tracking baselines": _peer(peers.tracking_threshold),
     "Sensirion VOC index": _peer(peers.sensirion_index),
     "ELBA as published": _paper(PaperSettings()),
     "ELBA as published, learning on 180-300 s": _paper(PaperSettings(preheat_s=180, learn_s=120)),
 }
-ABLATIONS = {f"without {name}": _elba(without=(name,)) for name in (*MODEL_NAMES, "veto")}
-SENSITIVITIES = {f"{name} sensitivity": _elba(name) for name in ("low", "high")}
-SCORERS = {ELBA: _elba(), FITTED: _fitted, **PEERS, **ABLATIONS, **SENSITIVITIES}
+SENSITIVITIES = {
+    ELBA if name == "normal" else f"Elba, {name} sensitivity": _elba(name) for name in SENSITIVITY_NAMES
+}
+LEFT_OUT = {f"without {member}": _elba(without=[member]) for member in MEMBERS}
+ALONE = {
+    f"{model} alone, {name} sensitivity": _elba(name, set(MEMBERS) - {model})
+    for model in ("gaussian", "mahalanobis")
+    for name in SENSITIVITY_NAMES
+}
+SCORERS = {**SENSITIVITIES, FITTED: _fitted, **PEERS, **LEFT_OUT, **ALONE}
 
-# The detectors that each table needs.
+# The detectors that each table needs. One that several tables show runs once.
 TABLES = {
-    "peers": [ELBA, FITTED, *PEERS],
+    "peers": [ELBA, *PEERS],
     "families": [ELBA],
-    "fitted": [FITTED, ELBA],
-    "ablation": [ELBA, *ABLATIONS],
-    "sensitivity": ["low sensitivity", ELBA, "high sensitivity"],
+    "fitted": [ELBA, FITTED],
+    "sensitivity": [*SENSITIVITIES],
+    "ablation": [*SENSITIVITIES, *LEFT_OUT, *ALONE],
     "failures": [ELBA],
 }
 
@@ -98,31 +121,49 @@ def score_case(detectors: Sequence[str], case: Case) -> dict[str, Tally]:
         raise InputError(f"{case}: {error}") from None
 
 
+def score_cases(detectors: Sequence[str], cases: Sequence[Case]) -> Results:
+    """The longest go first, so that no core is left alone with one at the end."""
+    queue = sorted(cases, key=Case.size, reverse=True)
+    tallies = dict(zip(queue, map_on_cores(partial(score_case, detectors), queue), strict=True))
+    return [(case, tallies[case]) for case in cases]
+
+
 def write_case(folder: Path, case: Case) -> None:
     (folder / case.family).mkdir(parents=True, exist_ok=True)
     write(case.load(), folder / case.family / f"{case.source:03}.csv.gz")
 
 
 def table(name: str, results: Results) -> str:
-    detector = TABLES[name][0]
-    if name in ("families", "fitted"):
-        families = dict.fromkeys(case.family for case, _ in results)
-        rows = [(f, _figures([r for r in results if r[0].family == f], detector)) for f in families]
-        return _markdown(f"Family ({detector})", [*rows, ("all", _figures(results, detector))])
     if name == "failures":
-        failed = [r for r in results if r[1][detector].missed or r[1][detector].false_alarms]
-        return _markdown("A miss or a false alarm", [(str(r[0]), _figures([r], detector)) for r in failed])
-    return _markdown("Detector", [(each, _figures(results, each)) for each in TABLES[name]])
+        failed = [
+            r for r in results if r[1][ELBA].missed or r[1][ELBA].false_alarms or r[1][ELBA].silent_rows
+        ]
+        rows = [(r[0].group, str(r[0]), _figures([r], ELBA)) for r in failed]
+        return _markdown("A miss, a false alarm or a silence", rows)
+    rows = []
+    for group in GROUPS:
+        if members := [r for r in results if r[0].group == group]:
+            rows += [(group, *row) for row in _rows(name, members)]
+    return _markdown("Family" if name == "families" else "Detector", rows)
+
+
+def _rows(name: str, results: Results) -> list[tuple[str, Figures]]:
+    if name != "families":
+        return [(detector, _figures(results, detector)) for detector in TABLES[name]]
+    families = dict.fromkeys(case.family for case, _ in results)
+    rows = [(f, _figures([r for r in results if r[0].family == f], ELBA)) for f in families]
+    return [*rows, ("all", _figures(results, ELBA))]
 
 
 def _figures(results: Results, detector: str) -> Figures:
     return summarise((case.family, tallies.get(detector) or tallies[ELBA]) for case, tallies in results)
 
 
-def _markdown(heading: str, rows: Iterable[tuple[str, Figures]]) -> str:
-    lines = [[heading, *Figures.HEADINGS], ["-", *["-:"] * len(Figures.HEADINGS)]]
+def _markdown(heading: str, rows: Iterable[tuple[str, str, Figures]]) -> str:
+    lines = [["Group", heading, *Figures.HEADINGS], ["-", "-", *["-:"] * len(Figures.HEADINGS)]]
     lines += [
-        [re.sub(r"[\\|<\[*_`]", r"\\\g<0>", printable(name)), *figures.cells()] for name, figures in rows
+        [group, re.sub(r"[\\|<\[*_`]", r"\\\g<0>", printable(name)), *figures.cells()]
+        for group, name, figures in rows
     ]
     return "\n".join("| " + " | ".join(cells) + " |" for cells in lines)
 
@@ -158,15 +199,18 @@ def main(argv: Sequence[str] | None = None) -> None:
             print(f"Wrote {len(cases)} cases to {args.write}")
             return
         detectors = list(dict.fromkeys(detector for name in args.tables for detector in TABLES[name]))
-        results = list(zip(cases, map_on_cores(partial(score_case, detectors), cases), strict=True))
+        results = score_cases(detectors, cases)
     except (ElbaError, OSError) as error:
         parser.exit(2, printable(str(error)) + "\n")
-    total = sum((tallies[ELBA] for _, tallies in results), Tally())
-    print(f"{len(cases)} cases, {total.events} gas events, {total.air_s / 3600:.1f} hours of clean air.")
+    for group in GROUPS:
+        if counts := [tallies[ELBA] for case, tallies in results if case.group == group]:
+            total = sum(counts, Tally())
+            hours = total.air_s / 3600
+            print(f"{group}: {len(counts)} cases, {total.events} gas events, {hours:,.1f} hours of air.")
     if FITTED in detectors and (refused := sum(FITTED not in tallies for _, tallies in results)):
         print(f"The fit refused the first {UNSCORED_S:.0f} s of {refused} of them; those are self-learned.")
     for name in args.tables:
-        print("\n" + table(name, results))
+        print(f"\n## {name.capitalize()}\n\n{table(name, results)}")
 
 
 if __name__ == "__main__":

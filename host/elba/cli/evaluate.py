@@ -30,7 +30,10 @@ def evaluate(
     params: ParamsOption = None,
     sensitivity: SensitivityOption = Sensitivity.NORMAL,
     rs_r0: Annotated[
-        float | None, typer.Option(help="The plain threshold alarms below this.", show_default="0.82")
+        float | None, typer.Option(help="The plain threshold shows a trace below this.", show_default="0.82")
+    ] = None,
+    alarm_rs_r0: Annotated[
+        float | None, typer.Option(help="It alarms below this.", show_default="0.5")
     ] = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print JSON, with each recording's figures.")
@@ -43,16 +46,24 @@ def evaluate(
     from elba.detection.evaluate import combine, count, find_recordings
     from elba.detection.parallel import map_on_cores
     from elba.detection.parameters import read_parameters
-    from elba.detection.peers import RS_R0
+    from elba.detection.peers import ALARM_RS_R0, RS_R0
 
-    if rs_r0 is not None and not 0 < rs_r0 < 1:
-        raise InputError(f"--rs-r0 {rs_r0:g}: gas lowers Rs/R0, so the threshold lies between 0 and 1")
+    for option, ratio in ("--rs-r0", rs_r0), ("--alarm-rs-r0", alarm_rs_r0):
+        if ratio is not None and not 0 < ratio < 1:
+            raise InputError(f"{option} {ratio:g}: gas lowers Rs/R0, so the threshold lies between 0 and 1")
+    rs_r0 = rs_r0 or RS_R0
+    alarm_rs_r0 = alarm_rs_r0 or min(ALARM_RS_R0, rs_r0)
     paths = find_recordings(recordings)
     if STDIN in paths and len(paths) > 1:
         raise InputError("stdin (-) can only be evaluated by itself")
     document = read_parameters(params) if params else None
     counter = partial(
-        count, params=document, sensitivity=sensitivity.value, paper=paper, rs_r0=rs_r0 or RS_R0
+        count,
+        params=document,
+        sensitivity=sensitivity.value,
+        paper=paper,
+        rs_r0=rs_r0,
+        alarm_rs_r0=alarm_rs_r0,
     )
     counts = map_on_cores(partial(_count_file, counter, reading, len(paths) == 1), paths)
     whole = combine([(str(path.resolve().parent), each) for path, each in zip(paths, counts, strict=True)])
@@ -63,7 +74,7 @@ def evaluate(
         ]
         print(json.dumps({"version": _JSON_VERSION, **asdict(whole), "recordings": singly}, indent=1))
     else:
-        _print_tables(whole, len(paths), rs_r0 or RS_R0)
+        _print_tables(whole, len(paths), f"Rs/R0 below {rs_r0:g} and {alarm_rs_r0:g}")
 
 
 def _count_file(
@@ -76,11 +87,11 @@ def _count_file(
         raise InputError(f"{path}: {error}") from None
 
 
-def _print_tables(evaluation: "Evaluation", recordings: int, rs_r0: float) -> None:
+def _print_tables(evaluation: "Evaluation", recordings: int, threshold: str) -> None:
     from elba.detection.scoring import Figures
     from elba.views.columns import aligned
 
-    titles = {"ensemble": "ensemble", "paper": "ELBA as published", "threshold": f"Rs/R0 below {rs_r0:g}"}
+    titles = {"ensemble": "ensemble", "paper": "ELBA as published", "threshold": threshold}
     rows = [[titles.get(name, f"  {name} alone"), *f.cells()] for name, f in evaluation.figures.items()]
     heading = f"{recordings} recording{'s' * (recordings != 1)}"
     print("\n".join(aligned([[heading, *Figures.HEADINGS], *rows], left=1)))

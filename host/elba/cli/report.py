@@ -39,7 +39,7 @@ def report(
     paper: PaperSettings,
     reading: Reading,
 ) -> None:
-    """Draw a recording with its baselines, scores and alarms, to see why it alarmed or why not."""
+    """Draw a recording with its references, scores, traces and alarms, to see why it alarmed or why not."""
     from elba.views.report import is_html, write_report
 
     name = "stdin" if recording == STDIN else recording.name

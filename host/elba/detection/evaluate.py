@@ -9,7 +9,7 @@ import numpy as np
 from elba.detection.diversity import Ballots, Diversity, count_ballots, diversities
 from elba.detection.paper import paper_detect
 from elba.detection.paper_settings import PaperSettings
-from elba.detection.peers import RS_R0, fixed_threshold
+from elba.detection.peers import ALARM_RS_R0, RS_R0, fixed_threshold
 from elba.detection.replay import detect
 from elba.detection.scoring import Figures, Tally, Truth, summarise
 from elba.errors import InputError
@@ -38,17 +38,19 @@ def count(
     sensitivity: str = "normal",
     paper: PaperSettings | None = None,
     rs_r0: float = RS_R0,
+    alarm_rs_r0: float = ALARM_RS_R0,
 ) -> Counts:
     truth = Truth(recording)
     ours, published = detect(recording, params, sensitivity), paper_detect(recording, paper)
+    alarm = ours.state == "gas"  # in which no model has a say
     tallies = {
         "ensemble": truth.score_states(ours.state),
-        **{name: truth.score(ours.votes[:, model]) for model, name in enumerate(MODEL_NAMES)},
+        **{name: truth.score(ours.votes[:, model], alarm) for model, name in enumerate(MODEL_NAMES)},
         "paper": truth.score_states(published.state),
-        "threshold": truth.score(fixed_threshold(recording, rs_r0)),
+        "threshold": truth.score(*fixed_threshold(recording, rs_r0, alarm_rs_r0)),
     }
     ballots = {
-        name: count_ballots(detection.votes[truth.scored & np.isin(detection.state, ("air", "gas"))])
+        name: count_ballots(detection.votes[truth.scored & np.isin(detection.state, ("air", "trace", "gas"))])
         for name, detection in (("ensemble", ours), ("paper", published))
     }
     return Counts(tallies, ballots)

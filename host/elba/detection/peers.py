@@ -1,6 +1,7 @@
-"""The detectors that a user might pick instead. Each returns, for every row, whether it is in alarm."""
+"""The detectors that a user might pick instead. Each answers at two levels, as ours does."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,12 +11,20 @@ from elba.errors import InputError
 from elba.recordings.recording import Recording
 from elba_core.channel import FRESH
 
-RS_R0 = 0.82
+RS_R0, ALARM_RS_R0 = 0.82, 0.5
 _R0_WINDOW_S = 60.0
+_LAGS_S, _FIRST_LAGS_S = (1800.0, 3600.0), (20.0, 20.0)  # of the running mean, down and up
 _TICKS_PER_LN = 3000
 _MIDDLE_TICKS = 32000
 _BLACKOUT_S = 45  # Sensirion's algorithm ignores its input for this long
 _LONGEST_HOLD_S = 3600.0
+
+
+class Answers(NamedTuple):
+    """For every row."""
+
+    sign: Mask
+    alarm: Mask
 
 
 def held_ln_ohms(recording: Recording, known_by_s: float) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
@@ -32,34 +41,36 @@ def held_ln_ohms(recording: Recording, known_by_s: float) -> tuple[NDArray[np.in
     return columns, np.log(recording.ohms[np.maximum.accumulate(rows), columns])
 
 
-def fixed_threshold(recording: Recording, rs_r0: float = RS_R0) -> Mask:
-    """Any channel below `rs_r0` of its median over the last minute of the first five, as MQ libraries do."""
+def fixed_threshold(recording: Recording, sign: float = RS_R0, alarm: float = ALARM_RS_R0) -> Answers:
+    """Any channel below a share of its median over the last minute of the first five, as MQ libraries do."""
     _, ln_ohm = held_ln_ohms(recording, UNSCORED_S)
     age_s = recording.time_s - recording.time_s[0]
-    start, stop = np.searchsorted(age_s, (UNSCORED_S - _R0_WINDOW_S, UNSCORED_S))
-    ln_r0 = np.median(ln_ohm[min(start, stop - 1) : stop], axis=0)
-    alarm: Mask = (ln_ohm - ln_r0 < math.log(rs_r0)).any(axis=1) & (age_s >= UNSCORED_S)
-    return alarm
+    start = np.searchsorted(age_s, UNSCORED_S - _R0_WINDOW_S, side="right") - 1
+    ln_r0 = np.median(ln_ohm[start : np.searchsorted(age_s, UNSCORED_S)], axis=0)
+    lowest = np.where(age_s >= UNSCORED_S, (ln_ohm - ln_r0).min(axis=1), 0)
+    return Answers(lowest < math.log(sign), lowest < math.log(alarm))
 
 
-def tracking_threshold(
-    recording: Recording, fall: float = 0.08, down_s: float = 1800.0, up_s: float = 3600.0
-) -> Mask:
-    """Any channel `fall` in ln R below a running mean, which stands still in an alarm."""
+def tracking_threshold(recording: Recording, sign: float = 0.08, alarm: float = 0.5) -> Answers:
+    """Any channel so far in ln R below a running mean. Each level has its own, which stands still past it."""
     rows = held_ln_ohms(recording, UNSCORED_S)[1].tolist()
     ages_s = recording.time_s - recording.time_s[0]
+    return Answers(_below_running_mean(rows, ages_s, sign), _below_running_mean(rows, ages_s, alarm))
+
+
+def _below_running_mean(rows: list[list[float]], ages_s: NDArray[np.float64], fall: float) -> Mask:
     baseline, alarms = rows[0], []
     for row, age_s, step_s in zip(rows, ages_s.tolist(), np.diff(ages_s, prepend=0).tolist(), strict=True):
         ready = age_s >= UNSCORED_S
         errors = [value - base for value, base in zip(row, baseline, strict=True)]
         alarms.append(ready and min(errors) < -fall)
         if not alarms[-1]:
-            down, up = (step_s / (step_s + lag_s) for lag_s in ((down_s, up_s) if ready else (20.0, 20.0)))
+            down, up = (step_s / (step_s + lag_s) for lag_s in (_LAGS_S if ready else _FIRST_LAGS_S))
             baseline = [base + e * (up if e > 0 else down) for base, e in zip(baseline, errors, strict=True)]
     return np.array(alarms)
 
 
-def sensirion_index(recording: Recording, above: int = 105) -> Mask:
+def sensirion_index(recording: Recording, sign: int = 105, alarm: int = 400) -> Answers:
     """Sensirion's VOC index on any channel, fed ln R as ticks once a second. Needs the `bench` extra."""
     from sensirion_gas_index_algorithm.voc_algorithm import VocAlgorithm
 
@@ -67,7 +78,8 @@ def sensirion_index(recording: Recording, above: int = 105) -> Mask:
     age_s = np.minimum(np.diff(recording.time_s, prepend=recording.time_s[0]), _LONGEST_HOLD_S).cumsum()
     each_second = ln_ohm[np.searchsorted(age_s, np.arange(int(age_s[-1]) + 1), side="right") - 1]
     ticks = _MIDDLE_TICKS + _TICKS_PER_LN * (each_second - each_second[: _BLACKOUT_S + 1][-1])
-    alarm = np.zeros(len(ticks), bool)
-    for channel in ticks.astype(int).T.tolist():
-        alarm |= np.array(list(map(VocAlgorithm(sampling_interval=1).process, channel))) > above
-    return np.take(alarm, age_s.astype(np.intp))
+    highest = np.zeros(len(ticks), int)
+    for channel in ticks.astype(int).T:
+        highest = np.maximum(highest, list(map(VocAlgorithm(sampling_interval=1).process, channel.tolist())))
+    index = highest[age_s.astype(np.intp)]
+    return Answers(index > sign, index > alarm)

@@ -53,7 +53,7 @@ def write_report(
     title: str = "",
     span: tuple[float, float] | None = None,
 ) -> None:
-    """The suffix of `path` picks the format. Detect with `trace=True` to see the baselines."""
+    """The suffix of `path` picks the format. Detect with `trace=True` to see the references."""
     first_s, last_s = float(recording.time_s[0]), float(recording.time_s[-1])
     start_s, end_s = (max(span[0], first_s), min(span[1], last_s)) if span else (first_s, last_s)
     if start_s > end_s:
@@ -105,7 +105,7 @@ def _table(table: Table) -> str:
 
 def _image(png: bytes, description: str) -> str:
     source = "data:image/png;base64," + base64.b64encode(png).decode()
-    return f'<img alt="Channels, scores and alarms: {_text(description)}" src="{source}">'
+    return f'<img alt="Channels, scores and states: {_text(description)}" src="{source}">'
 
 
 def _text(text: str) -> str:

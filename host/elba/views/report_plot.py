@@ -9,10 +9,11 @@ from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, NullLocator
+from numpy.typing import NDArray
 
 from elba.detection.replay import Detection
 from elba.detection.scoring import Mask, is_gas
-from elba.recordings.recording import AIR, EITHER, Recording
+from elba.recordings.recording import AIR, EITHER, NO, YES, Recording
 from elba.text import printable
 from elba.views.columns import aligned
 from elba.views.report_tables import Table
@@ -27,15 +28,19 @@ _LINE_IN = 0.19
 _CHANNEL_PANELS = 4
 _TABLE_ROWS = 20
 _LINE_COLOURS = ("#0072b2", "#009e73", "#b8860b", "#8e44ad")
-_GAS, _GREY = "#d62728", "#555555"
+_GAS, _TRACE, _EITHER, _GREY = "#d62728", "#ff9f1c", "#e6dcf0", "#555555"
+_VOTE = "#c46a00"
 _STATE_COLOURS = {
     "warmup": "#bbbbbb",
     "learning": "#9ecae1",
     "air": "#c7e9c0",
     "fault": "#222222",
+    "trace": _TRACE,
     "gas": _GAS,
 }
 _SCORE_RANGE = (0.05, 300.0)
+
+Strip = list[tuple[Mask, str]]  # rows and their colour; later ones cover earlier ones
 
 
 def draw_png(
@@ -59,7 +64,14 @@ class _Plot:
         count = len(recording.channels)
         groups = np.array_split(np.arange(count), min(count, _CHANNEL_PANELS))
         has_climate = recording.temp_c is not None or recording.rh_pct is not None
-        heights = [0.75, *[1.15] * len(groups), *[0.7] * has_climate, *[0.8] * len(MODEL_NAMES), 0.9]
+        strips = self._strips()
+        heights = [
+            max(0.75, 0.22 * (1 + len(strips))),
+            *[1.3] * len(groups),
+            *[0.7] * has_climate,
+            *[0.8] * len(MODEL_NAMES),
+            0.9,
+        ]
         lines = [line for table in tables for line in _table_lines(table)]
         below_in = 0.6 + _LINE_IN * len(lines)
         height_in = 0.5 + sum(heights) + below_in
@@ -72,7 +84,7 @@ class _Plot:
             figure.text(_LEFT, y, text, family="monospace", weight=weight)
 
         panels = iter(axes)
-        self._decisions(next(panels))
+        self._decisions(next(panels), strips)
         for group in groups:
             self._channels(next(panels), group.tolist())
         if has_climate:
@@ -80,39 +92,62 @@ class _Plot:
         for model in range(len(MODEL_NAMES)):
             self._score(next(panels), model)
         self._level(next(panels))
-        alarms = self._window.bars(self._detection.state == "gas")
-        for panel in axes[1:]:
-            panel.broken_barh(alarms, (0, 1), transform=panel.get_xaxis_transform(), fc=_GAS, alpha=0.1)
+        for state, alpha in ("trace", 0.13), ("gas", 0.2):
+            bars, colour = self._window.bars(self._detection.state == state), _STATE_COLOURS[state]
+            for panel in axes[1:]:
+                panel.broken_barh(bars, (0, 1), transform=panel.get_xaxis_transform(), fc=colour, alpha=alpha)
         self._time_axis(axes)
         return figure
 
-    def _decisions(self, panel: Axes) -> None:
-        labels, window = self._recording.labels, self._window
-        for state, colour in _STATE_COLOURS.items():
-            self._strip(panel, self._detection.state == state, 0.36, 0.32, colour)
-        if labels is not None:
-            self._strip(panel, labels == AIR, 0, 0.32, _STATE_COLOURS["air"])
-            self._strip(panel, labels == EITHER, 0, 0.32, "#f0d878")
-            self._strip(panel, is_gas(labels), 0, 0.32, _GAS)
+    def _strips(self) -> dict[str, Strip]:
+        """The states, and what there is to compare them with."""
+        recording, air = self._recording, _STATE_COLOURS["air"]
+        states = {"state": self._detection.state, "device": recording.device_state}
+        strips = {
+            name: [(column == state, colour) for state, colour in _STATE_COLOURS.items()]
+            for name, column in states.items()
+            if column is not None
+        }
+        if (labels := recording.labels) is not None:
+            strips["label"] = [(labels == AIR, air), (labels == EITHER, _EITHER), (is_gas(labels), _TRACE)]
+        if (siren := recording.siren) is not None:
+            strips["siren"] = [(siren == NO, air), (siren == EITHER, _EITHER), (siren == YES, _GAS)]
+        return strips
+
+    def _decisions(self, panel: Axes, strips: dict[str, Strip]) -> None:
+        window, height = self._window, 1 / (1 + len(strips))
+        for place, strip in enumerate(strips.values(), 2):
+            for mask, colour in strip:
+                self._strip(panel, mask, 1 - place * height, 0.88 * height, colour)
         free_s = -np.inf
         for number, event in enumerate(self._detection.events, 1):
             at_s = max(event.start_s, window.start_s)
-            if free_s <= at_s <= min(event.end_s, window.end_s):
-                panel.text(at_s, 0.74, str(number))
+            is_edge = "gas" in (event.follows, event.became)  # its number would hide the alarm's
+            if not is_edge and free_s <= at_s <= min(event.end_s, window.end_s):
+                panel.text(at_s, 1 - 0.8 * height, str(number))
                 free_s = at_s + (window.end_s - window.start_s) * 0.008 * (1 + len(str(number)))
         panel.set_ylim(0, 1)
-        panel.set_yticks([0.84, 0.52, 0.16], ["event", "state", "" if labels is None else "label"])
+        panel.set_yticks(1 - height * (np.arange(1 + len(strips)) + 0.56), ["event", *strips])
         panel.tick_params(length=0)
         panel.spines[:].set_visible(False)
-        keys = [*_STATE_COLOURS.items(), ("either", "#f0d878")]
-        for i, (name, colour) in enumerate(keys):
-            x, y = 1.008 + 0.065 * (i // 3), 0.72 - 0.3 * (i % 3)
+        for i, (name, colour) in enumerate([*_STATE_COLOURS.items(), ("either", _EITHER)]):
+            x, y = 1.008 + 0.065 * (i // 4), 0.8 - 0.24 * (i % 4)
             panel.text(x, y, "\N{BLACK SQUARE}", color=colour, transform=panel.transAxes)
             panel.text(x + 0.011, y, name, transform=panel.transAxes)
 
+    def _references(self) -> list[tuple[str, NDArray[np.float64], str, str]]:
+        """The key, ohms, line style and colour of each that the detection has."""
+        detection = self._detection
+        every = (
+            ("- - background", detection.baseline_ohm, "--", "black"),
+            ("\N{MIDDLE DOT}" * 4 + " usual air", detection.usual_ohm, ":", "black"),
+            ("-\N{MIDDLE DOT}- set point", detection.set_point_ohm, "-.", _GAS),
+        )
+        return [(key, ohms, dashes, colour) for key, ohms, dashes, colour in every if ohms is not None]
+
     def _channels(self, panel: Axes, group: list[int]) -> None:
         """Ohms; or, where channels share the panel, ohms over their first reading."""
-        recording, baseline = self._recording, self._detection.baseline_ohm
+        recording, references = self._recording, self._references()
         keys, shown = [], [np.empty(0)]
         for channel, colour in zip(group, _LINE_COLOURS, strict=False):
             time_s, ohms = self._window.trace(
@@ -121,11 +156,11 @@ class _Plot:
             scale = 1.0 if len(group) == 1 else next(iter(ohms[np.isfinite(ohms)]), 1.0)
             panel.plot(time_s, ohms / scale, color=colour)
             shown.append(ohms[np.isfinite(ohms)] / scale)
-            if baseline is not None:
-                time_s, ohms = self._window.trace(baseline[:, channel])
-                panel.plot(time_s, ohms / scale, "--", color="black" if len(group) == 1 else colour)
+            for _, reference, dashes, alone in references:
+                time_s, ohms = self._window.trace(reference[:, channel])
+                panel.plot(time_s, ohms / scale, dashes, color=alone if len(group) == 1 else colour)
             keys.append((_clip(recording.channels[channel].name, 18), colour))
-        _key(panel, [*keys, ("- - baseline", "black")])
+        _key(panel, keys + [(key, alone if len(group) == 1 else "black") for key, _, _, alone in references])
         panel.set_ylabel("ohms" if len(group) == 1 else "R / first R")
         values = np.concatenate(shown)
         if len(values):
@@ -151,15 +186,17 @@ class _Plot:
         panel.set_yscale("log")
         score = score.clip(*_SCORE_RANGE)
         panel.plot(time_s, score, color=_GREY)
-        panel.axhline(1, color=_GAS, linestyle="--")
-        self._strip(panel, self._detection.votes[:, model], 0.9, 0.1, _GAS)
+        panel.axhline(1, color=_VOTE, linestyle="--")
+        self._strip(panel, self._detection.votes[:, model], 0.9, 0.1, _VOTE)
         panel.set_yticks([0.1, 1, 10, 100], ["0.1", "1", "10", "100"])
         panel.set_ylim(
             _SCORE_RANGE[0] / 1.2, 2 * np.fmax.reduce(score, initial=2.0) ** 1.2
         )  # room for the votes
         panel.yaxis.set_minor_locator(NullLocator())
         panel.set_ylabel("score")
-        _key(panel, [(MODEL_NAMES[model], "black"), ("\N{BLACK SQUARE} vote", _GAS), ("- - threshold", _GAS)])
+        _key(
+            panel, [(MODEL_NAMES[model], "black"), ("\N{BLACK SQUARE} vote", _VOTE), ("- - threshold", _VOTE)]
+        )
 
     def _level(self, panel: Axes) -> None:
         panel.plot(*self._window.trace(self._detection.bouts_per_min), color=_LINE_COLOURS[0])

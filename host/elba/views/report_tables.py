@@ -1,14 +1,14 @@
-"""What a report says in words: why each alarm was raised, and why labelled gas raised none."""
+"""What a report says in words: why each trace or alarm began, and why labelled gas gave no sign."""
 
 from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
-from elba.detection.replay import Detection
-from elba.detection.scoring import Figures, Outcome, Truth, summarise
+from elba.detection.replay import Detection, Event
+from elba.detection.scoring import Figures, Outcome, Truth, is_sign, summarise
 from elba.errors import InputError
-from elba.recordings.recording import Recording
+from elba.recordings.recording import YES, Recording
 from elba_core.states import MODEL_NAMES
 
 _MAX_ROWS = 1000
@@ -49,12 +49,12 @@ class Findings:
             self._figures = summarise([("", truth.score_states(detection.state))])
             self._outcomes = [
                 outcome
-                for outcome in truth.outcomes(detection.state == "gas")
+                for outcome in truth.outcomes(is_sign(detection.state))
                 if time_s[outcome.first_row] <= end_s and time_s[outcome.last_row] >= start_s
             ]
 
     def tables(self) -> list[Table]:
-        tables = [self._event_table()]
+        tables = [*(Table(note, (), [], 0) for note in self._detection.notes), self._event_table()]
         if self._outcomes:
             tables.append(self._gas_table())
         if self._figures:
@@ -63,15 +63,22 @@ class Findings:
         return tables
 
     def moments(self) -> list[Moment]:
-        """Missed gas first, then the alarms from the strongest down."""
+        """Missed gas first, then the strongest events. A leak is shown whole, from trace to trace."""
         time_s = self._recording.time_s
         missed = [
             Moment("Missed gas", float(time_s[o.first_row]), float(time_s[o.last_row]))
             for o in self._outcomes
             if o.delay_s is None
         ]
-        ranked = sorted(self.events, key=lambda numbered: -numbered[1].peak_level)
-        return missed + [Moment(f"Event {n}, {e.state}", e.start_s, e.end_s) for n, e in ranked]
+        episodes: list[list[tuple[int, Event]]] = []
+        for number, event in self.events:
+            if event.state != "fault":
+                if not (event.follows and episodes):
+                    episodes.append([])
+                episodes[-1].append((number, event))
+        episodes += [[numbered] for numbered in self.events if numbered[1].state == "fault"]
+        episodes.sort(key=lambda episode: max(map(_strength, episode)), reverse=True)
+        return missed + [_moment(episode) for episode in episodes]
 
     def _event_table(self) -> Table:
         rows = [
@@ -88,7 +95,10 @@ class Findings:
         ]
         headings = "event", "state", "from s", "to s", "peak level", "raised by", "channels"
         return Table(
-            "Alarms and faults" if rows else "No alarm and no fault", headings, rows, len(self.events)
+            "Traces, alarms and faults" if rows else "No trace, alarm or fault",
+            headings,
+            rows,
+            len(self.events),
         )
 
     def _gas_table(self) -> Table:
@@ -103,10 +113,11 @@ class Findings:
                     f"{time_s[first]:.1f}",
                     f"{time_s[last]:.1f}",
                     self._verdict(outcome),
+                    self._siren(outcome),
                     *("-" if np.isnan(peak) else f"{peak:.2f}" for peak in peaks),
                 ]
             )
-        headings = "label", "from s", "to s", "alarm", *MODEL_NAMES
+        headings = "label", "from s", "to s", "first sign", "siren", *MODEL_NAMES
         title = "Labelled gas, misses first, with each model's highest score (1 is its threshold)"
         return Table(title, headings, rows, len(self._outcomes))
 
@@ -114,6 +125,23 @@ class Findings:
         if outcome.delay_s is not None:
             return f"after {outcome.delay_s:.1f} s"
         states = set(self._detection.state[outcome.first_row : outcome.last_row + 1].tolist())
-        if "gas" in states:
+        if states & {"trace", "gas"}:
             return "MISSED: it was on already"
         return "MISSED" if "air" in states else "MISSED: " + ", ".join(sorted(states))
+
+    def _siren(self, outcome: Outcome) -> str:
+        rows = slice(outcome.first_row, outcome.last_row + 1)
+        time_s, truth = self._recording.time_s[rows], self._recording.siren
+        alarm = self._detection.state[rows] == "gas"
+        if alarm.any():
+            return f"after {time_s[alarm.argmax()] - time_s[0]:.1f} s"
+        return "SILENT" if truth is not None and YES in truth[rows] else "-"
+
+
+def _strength(numbered: tuple[int, Event]) -> tuple[bool, int]:
+    return numbered[1].state == "gas", numbered[1].peak_level
+
+
+def _moment(episode: list[tuple[int, Event]]) -> Moment:
+    number, strongest = max(episode, key=_strength)
+    return Moment(f"Event {number}, {strongest.state}", episode[0][1].start_s, episode[-1][1].end_s)

@@ -16,6 +16,6 @@ def test_every_table_has_its_detectors(tmp_path, capsys):
     (tmp_path / "[lab]").mkdir()
     write(one_leak(), tmp_path / "[lab]" / "leak.csv")
     lines = bench(capsys, "--cases", tmp_path, "--tables", *bench_detection.TABLES).splitlines()
-    missed = {line.split(" | ")[0][2:]: line.split(" | ")[1] for line in lines if " of 1 |" in line}
+    missed = {line.split(" | ")[1]: line.split(" | ")[2] for line in lines if " of 1 |" in line}
     assert {missed[name] for name in bench_detection.SCORERS} <= {"0 of 1", "1 of 1"}
     assert missed[bench_detection.ELBA] == missed[bench_detection.FITTED] == missed[r"\[lab]"] == "0 of 1"

@@ -1,6 +1,7 @@
 import json
 from dataclasses import asdict, replace
 
+import numpy as np
 import pytest
 from typer.testing import CliRunner
 
@@ -26,7 +27,9 @@ def evaluate(*arguments):
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cases")
     (folder / "weak").mkdir()
-    write(one_leak(1), folder / "strong.csv")
+    strong = one_leak(1, size=2)
+    siren = np.where((strong.time_s > 440) & (strong.time_s < 500), "yes", "").astype(object)
+    write(replace(strong, siren=siren), folder / "strong.csv")
     write(one_leak(2, size=0.1), folder / "weak" / "weak.csv.gz")
     (folder / "notes.txt").write_text("not a recording")
     return folder
@@ -34,8 +37,13 @@ def folder(tmp_path_factory):
 
 def test_the_table_has_every_detector_and_every_subset(folder):
     lines = [" ".join(line.split()) for line in evaluate(folder / "strong.csv").splitlines()]
-    assert lines[0] == "1 recording missed delay s false alarms a day wrong % time to clear s"
-    names = ["ensemble", *(f"{name} alone" for name in MODEL_NAMES), "ELBA as published", "Rs/R0 below 0.82"]
+    assert lines[0] == "1 recording missed delay s unseen % unquiet % false alarms a day silent %"
+    names = [
+        "ensemble",
+        *(f"{name} alone" for name in MODEL_NAMES),
+        "ELBA as published",
+        "Rs/R0 below 0.82 and 0.5",
+    ]
     assert all(line.startswith(name) for line, name in zip(lines[1:8], names, strict=True))
     assert lines[1].startswith("ensemble 0 of 1")
     assert sum(" + " in line for line in lines) == 2 * 11
@@ -58,6 +66,15 @@ def test_the_options_reach_their_detectors(folder):
     assert (usual["threshold"]["missed"], changed["threshold"]["missed"]) == (1, 0)
     assert (usual["paper"]["missed"], changed["paper"]["missed"]) == (0, 1)
     assert changed["ensemble"] != usual["ensemble"]
+
+
+def test_the_plain_threshold_alarms_at_its_own_level(folder):
+    def threshold(*options):
+        return json.loads(evaluate(folder / "strong.csv", "--json", *options))["figures"]["threshold"]
+
+    usual, deaf = threshold(), threshold("--alarm-rs-r0", 0.01)
+    assert (usual["silent_pct"], deaf["silent_pct"]) == (0, 100)
+    assert usual["unseen_pct"] == deaf["unseen_pct"]
 
 
 def test_parameters_are_used_and_those_of_other_sensors_refused(folder, tmp_path):

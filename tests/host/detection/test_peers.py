@@ -7,10 +7,12 @@ from tests.host.simulation.scenes import one_leak, recording_of
 
 
 def assert_finds_a_plain_leak(peer):
-    recording = one_leak()
-    t, alarm = recording.time_s, peer(recording)
-    assert not alarm[(t > 300) & (t <= 400)].any()
-    assert alarm[(t > 440) & (t < 500)].all()
+    for size, is_strong in (0.35, False), (2, True):
+        recording = one_leak(size=size)
+        t, (sign, alarm) = recording.time_s, peer(recording)
+        assert not (sign | alarm)[(t > 300) & (t <= 400)].any()
+        assert sign[(t > 440) & (t < 500)].all()
+        assert alarm.any() == is_strong
 
 
 @pytest.mark.parametrize("peer", [fixed_threshold, tracking_threshold])
@@ -21,8 +23,8 @@ def test_each_threshold_finds_a_plain_leak(peer):
 def test_only_the_tracking_threshold_follows_drift():
     t = np.arange(0, 30000.0, 10)
     drifting = recording_of(t, 1e4 * np.exp(-1e-5 * t))
-    assert t[fixed_threshold(drifting, 0.8).argmax()] == pytest.approx(270 + 1e5 * np.log(1.25), abs=20)
-    assert not tracking_threshold(drifting).any()
+    assert t[fixed_threshold(drifting, 0.8).sign.argmax()] == pytest.approx(270 + 1e5 * np.log(1.25), abs=20)
+    assert not tracking_threshold(drifting).sign.any()
 
 
 def test_a_reading_stands_until_the_next_and_a_late_channel_is_left_out():

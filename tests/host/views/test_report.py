@@ -5,6 +5,7 @@ from html.parser import HTMLParser
 
 import numpy as np
 import pytest
+from matplotlib.colors import to_rgb
 from matplotlib.image import imread
 from typer.testing import CliRunner
 
@@ -13,7 +14,7 @@ from elba.cli.main import build_app
 from elba.errors import InputError
 from elba.recordings.writer import write
 from elba.views.report import write_report
-from elba.views.report_tables import Findings
+from elba.views.report_tables import Findings, Moment
 from elba.views.report_traces import COLUMNS, Window
 from elba_core.channel import OPEN, Channel
 from tests.host.simulation.scenes import one_leak, recording_of
@@ -40,11 +41,10 @@ def report(*arguments):
     assert result.exit_code == 0, result.output
 
 
-def alarm_extent(png):
-    """Where the alarm's red lies along the top strip, as shares of the plot's width."""
+def extent(png, colour="#d62728"):
+    """Where a colour, by default the alarm's, lies along the strip of states, as shares of its width."""
     strip = imread(io.BytesIO(png))[90, 108:1460, :3]
-    red = np.flatnonzero(np.abs(strip - np.array([0xD6, 0x27, 0x28]) / 255).max(axis=1) < 0.05)
-    return red[[0, -1]] / len(strip)
+    return np.flatnonzero(np.abs(strip - to_rgb(colour)).max(axis=1) < 0.05)[[0, -1]] / len(strip)
 
 
 def test_one_row_in_a_day_survives_thinning():
@@ -68,19 +68,33 @@ def test_lines_and_bars_break_at_a_gap_but_not_between_a_slow_channels_readings(
 
 
 def test_the_tables_say_why_and_why_not():
-    recording = one_leak()
-    recording.labels[recording.time_s > 850] = "gas"
+    recording = one_leak(size=2)
+    recording.labels[(recording.time_s > 320) & (recording.time_s < 340)] = "gas"
+    recording = replace(recording, siren=np.where(recording.labels == "gas", "yes", "either"))
     detection = elba.detect(recording)
     findings = Findings(recording, detection, 0, 900)
     events, gas, _ = findings.tables()
-    [event] = detection.events
-    assert events.rows[0][5:] == [", ".join(event.models), ", ".join(event.channels)]
+    trace, alarm, tail = detection.events[:3]
+    assert events.rows[0][5:] == [", ".join(trace.models), ", ".join(trace.channels)]
+    assert (events.rows[1][1], events.rows[1][5]) == ("gas", "past the set point")
     missed, found = gas.rows
-    assert missed[3] == "MISSED"
-    assert float(missed[4]) < 1 < float(found[4])
-    assert found[3] == f"after {event.start_s - float(found[1]):.1f} s"
-    assert [moment.title for moment in findings.moments()] == ["Missed gas", "Event 1, gas"]
-    assert Findings(recording, detection, 0, 300).tables()[0].title == "No alarm and no fault"
+    assert missed[3:5] == ["MISSED", "SILENT"]
+    assert float(missed[5]) < 1 < float(found[5])
+    assert found[3:5] == [f"after {event.start_s - float(found[1]):.1f} s" for event in (trace, alarm)]
+    assert findings.moments()[0].title == "Missed gas"
+    assert findings.moments()[1] == Moment("Event 2, gas", trace.start_s, tail.end_s)
+    assert Findings(recording, detection, 0, 300).tables()[0].title == "No trace, alarm or fault"
+
+
+def test_the_references_are_those_that_the_detector_went_by():
+    recording = one_leak(size=2)
+    detection = elba.detect(recording, trace=True)
+    before, alarm = np.searchsorted(recording.time_s, 390), (detection.state == "gas").argmax()
+    assert np.isnan(detection.usual_ohm[0]).all()
+    for reference in detection.baseline_ohm, detection.usual_ohm:
+        assert reference[before] == pytest.approx(recording.ohms[before], rel=0.1)
+    assert (recording.ohms[before] > detection.set_point_ohm[before]).all()
+    assert (recording.ohms[alarm] < detection.set_point_ohm[alarm]).any()
 
 
 def test_a_page_stands_alone_and_foreign_text_stays_text(tmp_path):
@@ -90,7 +104,7 @@ def test_a_page_stands_alone_and_foreign_text_stays_text(tmp_path):
     recording.status[1500:], recording.ohms[1500:] = OPEN, np.nan
     detection = elba.detect(recording, trace=True)
     write_report(
-        recording, replace(detection, events=detection.events[1:]), tmp_path / "r.html", "</title><a>$_$"
+        recording, replace(detection, events=detection.events[-3:]), tmp_path / "r.html", "</title><a>$_$"
     )
     page = Page(tmp_path / "r.html")
     assert not page.tags & {"script", "iframe", "a", "link"}
@@ -99,15 +113,16 @@ def test_a_page_stands_alone_and_foreign_text_stays_text(tmp_path):
     assert all(link.startswith("data:image/png;base64,") for link in page.links)
 
 
-def test_the_command_draws_the_alarm_where_it_was(tmp_path, monkeypatch):
+def test_the_command_draws_the_alarm_and_its_trace_where_they_were(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    write(one_leak(), "leak.csv.gz")
-    [event] = elba.detect(one_leak()).events
+    write(one_leak(size=2), "leak.csv.gz")
+    _, alarm, *_, tail = elba.detect(one_leak(size=2)).events
     report("leak.csv.gz")
     overview = base64.b64decode(Page(tmp_path / "leak-report.html").links[0].split(",")[1])
-    assert alarm_extent(overview) == pytest.approx(np.array([event.start_s, event.end_s]) / 900, abs=0.01)
+    assert extent(overview) == pytest.approx(np.array([alarm.start_s, alarm.end_s]) / 900, abs=0.01)
+    assert extent(overview, "#ff9f1c")[1] == pytest.approx(tail.end_s / 900, abs=0.01)
     report("leak.csv.gz", "--out", "near.png", "--span", "350:450", "--algorithm", "paper")
-    assert alarm_extent((tmp_path / "near.png").read_bytes())[0] == pytest.approx(0.52, abs=0.03)
+    assert extent((tmp_path / "near.png").read_bytes())[0] == pytest.approx(0.52, abs=0.03)
 
 
 @pytest.mark.parametrize(
