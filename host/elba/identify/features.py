@@ -13,6 +13,8 @@ from elba.identify.samples import Column, Floats
 from elba_core.channel import Channel
 
 PEAK = "change"
+# Those that grow with the dose. The rest tell of speed, noise and the exact moments of onset and end.
+SIZES = (PEAK, "area", "fit_size", "part_2", "part_3", "part_4", "part_5", "part_6")
 
 _PARTS = 6
 _EMA_WEIGHTS = (0.3, 0.1, 0.01)

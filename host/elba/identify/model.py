@@ -1,7 +1,7 @@
 """A trained model, and what it says of new data."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Unpack
@@ -12,6 +12,7 @@ from scipy.special import softmax
 
 from elba.errors import InputError
 from elba.identify.concentration import REGRESSIONS, Calibration
+from elba.identify.features import SIZES
 from elba.identify.methods import Classifier, Pipeline, Recipe
 from elba.identify.novelty import Judge, make_judge
 from elba.identify.patterns import Patterns
@@ -61,9 +62,17 @@ def make_classifier(layout: Layout, recipe: Recipe, columns: tuple[Column, ...])
     return Patterns(recipe.method) if layout.kind == "device" else Pipeline(recipe, columns)
 
 
-def dose_scaler(columns: tuple[Column, ...], features: Floats, target: Ints) -> Scaler:
-    """For concentration, which row scaling would take out."""
-    return Scaler(columns, LOG).fit(features, target)
+def dose_values(
+    layout: Layout, columns: tuple[Column, ...], features: Floats, target: Ints
+) -> Callable[[Floats], Floats]:
+    """Scales features for concentration, which row scaling would take out.
+
+    Of an exposure only the sizes count: among its many other features, some follow a few doses by chance.
+    """
+    are_exposures = layout.kind in ("exposures", "recordings")
+    used = [at for at, column in enumerate(columns) if not are_exposures or column.kind in SIZES]
+    scaler = Scaler([columns[at] for at in used], LOG).fit(features[:, used], target)
+    return lambda rows: scaler.transform(rows[:, used])
 
 
 @dataclass(frozen=True, eq=False)
@@ -246,24 +255,22 @@ class Model:
         notes: list[str],
     ) -> pd.DataFrame:
         numbers, outside = np.full((len(features), 3), np.nan), np.full(len(features), "", dtype=object)
-        scaler, stale = dose_scaler(self.columns, self.features, self.target), []
+        scaled, stale = dose_values(self.layout, self.columns, self.features, self.target), []
         for name, calibration in self.settings.calibrations.items():
             wanted = (names == name).to_numpy()
             if not wanted.any():
                 continue
             taught = (self.target == self._index(name)) & (self.ppm > 0)
             estimate = REGRESSIONS[calibration.method](
-                scaler.transform(self.features[taught]), np.log(self.ppm[taught])
+                scaled(self.features[taught]), np.log(self.ppm[taught])
             )
-            ln_ppm = estimate(scaler.transform(features[wanted]))
+            ln_ppm = estimate(scaled(features[wanted]))
             if fresh is not None:
                 known = ((fresh.rows["target"] == self._index(name)) & (fresh.rows["ppm"] > 0)).to_numpy()
                 if known.sum() < 2:
                     stale.append(name)
                     continue
-                misses = np.log(fresh.rows["ppm"].to_numpy()[known]) - estimate(
-                    scaler.transform(fresh.features[known])
-                )
+                misses = np.log(fresh.rows["ppm"].to_numpy()[known]) - estimate(scaled(fresh.features[known]))
                 ln_ppm, calibration = ln_ppm + misses.mean(), calibration.widened(misses)
             elif was_adapted:
                 stale.append(name)

@@ -10,7 +10,7 @@ import numpy as np
 from elba.errors import InputError
 from elba.identify import DEFAULT_BACKBONE, concentration, device, windows
 from elba.identify.methods import AUTOMATIC, METHODS, Recipe
-from elba.identify.model import Model, Rowwise, Settings, dose_scaler, make_classifier
+from elba.identify.model import Model, Rowwise, Settings, dose_values, make_classifier
 from elba.identify.novelty import find_limit, make_judge
 from elba.identify.report import Report
 from elba.identify.samples import (
@@ -181,7 +181,9 @@ def _labelled(samples: Samples, layout: Layout, notes: list[str]) -> tuple[Sampl
     if few := [
         f"{gas} has {count}" for gas, count in zip(gases, counts, strict=True) if count < LEAST_SAMPLES
     ]:
-        unit = {"table": "rows", "device": "exposures that raise an alarm"}.get(layout.kind, "exposures")
+        unit = {"table": "rows", "device": "exposures that make a trace or an alarm"}.get(
+            layout.kind, "exposures"
+        )
         raise InputError(f"too few samples: each gas needs {LEAST_SAMPLES} {unit}, and {listed(few)}{why}")
     if dead := [
         c.sensor for c, own in zip(samples.columns, samples.features.T, strict=True) if np.isnan(own).all()
@@ -293,7 +295,7 @@ def _fit(
         priors,
         trial.sharpness(),
         find_limit(make_judge(layout, recipe, samples.columns), features, target, validator.all_folds),
-        _calibrations(samples, target, gases, plan.regression, loader.notes),
+        _calibrations(layout, samples, target, gases, plan.regression, loader.notes),
     )
     report = Report(
         validator.unit,
@@ -323,12 +325,12 @@ def _fit(
 
 
 def _calibrations(
-    samples: Samples, target: Ints, gases: Sequence[str], regression: str, notes: list[str]
+    layout: Layout, samples: Samples, target: Ints, gases: Sequence[str], regression: str, notes: list[str]
 ) -> dict[str, concentration.Calibration]:
     ppm = samples.rows["ppm"].to_numpy(dtype=float)
     if not (ppm > 0).any():
         return {}
-    values = dose_scaler(samples.columns, samples.features, target).transform(samples.features)
+    values = dose_values(layout, samples.columns, samples.features, target)(samples.features)
     methods = concentration.AUTOMATIC if regression == "auto" else [regression]
     found = {}
     for index, gas in enumerate(gases):

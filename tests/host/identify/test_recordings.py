@@ -52,7 +52,7 @@ def test_exposures_are_found_by_their_labels_or_by_the_detector(model, new, labe
     result = model.identify(new if labelled else replace(new, labels=None))
     assert list(result["gas"]) == ["methane", "unknown", "ethanol"]
     assert list(result["start_s"]) == pytest.approx([420, 765, 1110], abs=8)
-    assert list(result["ppm"].dropna()) == pytest.approx([3600, 60], rel=0.25)
+    assert list(result["ppm"].dropna()) == pytest.approx([3600, 240], rel=0.15)
     assert model.report.held_out == "whole exposures"
 
 
