@@ -14,12 +14,14 @@ if TYPE_CHECKING:
 
     from elba_core.detector import Detector
 
+_NUMBERS = (int, bool)  # on MicroPython a bool is no int
+
 
 def take(detector: "Detector") -> Document:
     tables: dict[str, Sequence[int]] = {}
     for table, owners, name in _state([detector], ""):
         values = [getattr(owner, name) for owner in owners]
-        tables[table] = copy(values if isinstance(values[0], int) else values[0])
+        tables[table] = copy(values if isinstance(values[0], _NUMBERS) else values[0])
     return Document(SNAPSHOT, detector.channels, tables)
 
 
@@ -34,7 +36,7 @@ def restore(detector: "Detector", document: Document) -> None:
         raise DocumentError(f"made by the detector of another release (snapshot version {document.version})")
     for table, owners, name in _state([detector], ""):
         value = getattr(owners[0], name)
-        if isinstance(value, int):
+        if isinstance(value, _NUMBERS):
             for owner, number in zip(owners, document.table(table, len(owners))):
                 setattr(owner, name, type(value)(number))
         else:
