@@ -43,7 +43,7 @@ class Driver(Converter):
 
     def run(self) -> "Iterator[int]":
         inputs = self._inputs
-        fine = bytearray(len(inputs))
+        fine = bytearray(self._may_refine)
         while True:
             for index in range(len(inputs)):
                 while True:

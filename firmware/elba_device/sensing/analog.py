@@ -44,10 +44,6 @@ class Element(Input):
         self._cold: int = spec["heating"]
         self._plunging: int = spec["plunging"]  # a cold element may read as open for this long
         self._excused = self._cooling
-        # When it starts, the driver finds the input's range with one reading, in which small signals are off.
-        self._has_ranges: bool = spec["fine"]
-        self._ranging = self._has_ranges
-        self._failure = FRESH
         self._lost = 0
         self._faulty = False
         if spec["heater"]:
@@ -56,10 +52,6 @@ class Element(Input):
             self.heater = heater.Heater(spec["heater"])
 
     def take(self, pin_uv: int) -> None:
-        if self._ranging:
-            self._ranging = False
-            self._report(self._failure)
-            return
         readings = self._readings
         supply_uv = (self._measured and readings.supply_uv) or self._supply_uv
         status = self._circuit.measure(pin_uv, supply_uv)
@@ -70,7 +62,6 @@ class Element(Input):
         self._report(status)
 
     def fail(self, status: int) -> None:
-        self._ranging, self._failure = self._has_ranges, status
         self._report(status)
 
     def _excuse(self, status: int, pin_uv: int) -> int:

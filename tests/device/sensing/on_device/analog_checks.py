@@ -155,12 +155,11 @@ def check_the_plunge_of_a_cold_sensor_is_never_a_reading():
         close(value, desk.air[0], 0.003)
 
 
-def check_a_glitch_costs_two_samples_as_the_range_is_found_again():
+def check_a_glitch_costs_one_sample():
     desk = Desk("starter").warm()
     desk.rig.fail("ads1115", "unplugged")
     equal(desk.sample()[0], "silent")
     desk.rig.fail("ads1115", None)
-    equal(desk.sample()[0], "silent")
     close(desk.sample()[0], desk.air[0], 0.003)
 
 
