@@ -6,9 +6,9 @@ import time
 
 import machine
 
-_INCOMPLETE = "halt reason=incomplete | The firmware is incomplete: run elba flash *1:9B69"
-_MEMORY = "halt reason=memory | The firmware ran out of memory as it started *1:1984"
-_CRASH = "halt reason=crash | The firmware crashed as it started *1:D91A"
+_INCOMPLETE = "halt reason=incomplete | The firmware is incomplete: run elba flash *2:CE3A"
+_MEMORY = "halt reason=memory | The firmware ran out of memory as it started *2:4CD7"
+_CRASH = "halt reason=crash | The firmware crashed as it started *2:8C49"
 _START_MS = 30_000
 _ABANDONED_MS = 60_000
 

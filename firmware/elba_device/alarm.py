@@ -1,7 +1,7 @@
 """Latch, mute, peak hold and the tick's reference. No I/O and no clock: time comes with each step."""
 
 from elba_core.compat import const
-from elba_core.states import FAULT, GAS, WARMUP
+from elba_core.states import AIR, FAULT, GAS, WARMUP
 
 MUTE_MS = const(60_000)
 
@@ -22,19 +22,22 @@ class Alarm:
         self.reference = 0  # the level at which the tick is at rest
 
     def step(self, elapsed_ms: int, state: int, level: int) -> None:
-        self.muted_ms = max(0, self.muted_ms - elapsed_ms)
+        if self.muted_ms:
+            self.muted_ms = max(0, self.muted_ms - elapsed_ms)
         if state == GAS:
             if self.condition == QUIET:
                 self.muted_ms = 0  # a muted fault does not mute gas
                 self.peak = self.reference = 0
             self.condition = RAISED
         elif self.condition == RAISED:
-            # A sensor that fails in gas has not seen the gas go, so that latches on any board.
-            self.condition = LATCHED if self._latching or state == FAULT else QUIET
+            self.condition = LATCHED if self._latching else QUIET
+            self.reference = 0
+        elif state == AIR:
             self.reference = 0
         self._state = state
         self._level = level
-        self.peak = max(self.peak, level)
+        if level > self.peak:
+            self.peak = level
 
     def shown(self) -> int:
         return GAS if self.condition else self._state

@@ -11,12 +11,14 @@ import machine
 
 from elba_core.compat import const
 from elba_core.lines import compose
-from elba_device import clock, selftest
+from elba_device import clock
 from elba_device.console.commands import Commands
 from elba_device.console.console import Console
 from elba_device.console.port import Port
-from elba_device.instrument import Halt, Instrument
+from elba_device.errors import Halt
+from elba_device.instrument import Instrument
 from elba_device.panel.panel import Panel
+from elba_device.selftest import SelfTest
 from elba_device.sensing.sensors import Sensors
 
 _CHORE_MS = const(250)  # no chore starts this close to a sample, or in the second half of a short period
@@ -31,9 +33,10 @@ class App:
             config = json.load(file)
         self.port = Port()
         self.sensors = Sensors(config)
-        self.instrument = Instrument(config, self.sensors, self.port)
+        self.instrument = Instrument(config, self.sensors, self.port.send)
         self.panel = Panel(config, self.instrument)
-        self.commands = Commands(config, self.instrument, self.port)
+        self.self_test = SelfTest(self.instrument, self.panel)
+        self.commands = Commands(config, self.instrument, self.self_test, self.port)
         self.console = Console(self.commands, self.port)
         self._period_ms = self.sensors.period_ms
         self._due = 0
@@ -63,8 +66,8 @@ class App:
 
     def _chore(self, now: int) -> bool:
         """False if there was none to do."""
-        if self.instrument.verdict == "running" and self.sensors.tested:
-            selftest.conclude(self.instrument, self.port)
+        if self.self_test.verdict == "running" and self.sensors.tested:
+            self.self_test.conclude(self.port.send)
             return True
         return self.instrument.work() or self.panel.work() or self.console.work(now)
 
@@ -110,7 +113,7 @@ def run(board_path: str) -> None:
         app.instrument.flush()
     except Exception as error:
         sys.print_exception(error)
-        app.instrument.note("crash", repr(error))
+        app.instrument.journal.note("crash", repr(error))
         app.instrument.log.work()
     app.port.send(compose("halt", [("reason", reason)], text))
     if reason == "battery":

@@ -1,22 +1,41 @@
-"""Ends the power-on self-test, once every part has had time to answer."""
+"""The self-test: what is wrong with each part, and the verdict once every part has had time to answer."""
 
 from elba_core.compat import TYPE_CHECKING
 from elba_core.lines import compose
 
 if TYPE_CHECKING:
-    from elba_device.console.port import Port
-    from elba_device.instrument import Instrument
+    from collections.abc import Callable
 
-_CLEAN_AIR = "Keep the device in clean air until it is ready: it cannot see gas that is there from the start"
+    from elba_device.instrument import Instrument
+    from elba_device.panel.panel import Panel
+
+_CLEAN_AIR = "Keep the device in clean air until it is ready: it takes that air for the usual one"
 _RESUMED = "The alarm from before the restart stands. If this air is known to be clean, use zero --force"
 
 
-def conclude(instrument: "Instrument", port: "Port") -> None:
-    problems = [part + " " + problem for part, problem in instrument.checks() if problem]
-    instrument.verdict = "failed" if problems else "passed"
-    instrument.note("self-test", "failed: " + ", ".join(problems) if problems else "passed")
-    instrument.tell("check " + problems[0] if problems else "self-test passed")
-    if not instrument.detector.knows_air():
-        port.send(compose("notice", (), _CLEAN_AIR))
-    elif instrument.resumed:
-        port.send(compose("notice", (), _RESUMED))
+class SelfTest:
+    def __init__(self, instrument: "Instrument", panel: "Panel") -> None:
+        self.verdict = "running"
+        self._instrument = instrument
+        self._screen = panel.screen
+
+    def checks(self) -> "list[tuple[str, str]]":
+        """Each part, and what is wrong with it, or ""."""
+        instrument = self._instrument
+        checks = instrument.sensors.self_test()
+        if self._screen:
+            checks.append(("display", "" if self._screen.display.ok else "no answer"))
+        is_failing = instrument.log.failing or instrument.memory.failing
+        checks.append(("storage", "cannot write" if is_failing else ""))
+        return checks
+
+    def conclude(self, send: "Callable[[bytes], None]") -> None:
+        instrument = self._instrument
+        problems = [part + " " + problem for part, problem in self.checks() if problem]
+        self.verdict = "failed" if problems else "passed"
+        instrument.journal.note("self-test", "failed: " + ", ".join(problems) if problems else "passed")
+        instrument.tell("check " + problems[0] if problems else "self-test passed")
+        if instrument.resumed:
+            send(compose("notice", (), _RESUMED))
+        elif not instrument.detector.knows_air():
+            send(compose("notice", (), _CLEAN_AIR))

@@ -216,6 +216,14 @@ class Detector:
                 return True
         return False
 
+    def channels_knowing_air(self) -> int:
+        """How many have their usual air. A slow or faulty one learns it after the others."""
+        count = 0
+        for track in self.tracks:
+            if track.air.usual:
+                count += 1
+        return count
+
     def ready_in_s(self) -> int:
         """The time left in warm-up or learning; otherwise 0."""
         if self.state > LEARNING:

@@ -1,6 +1,6 @@
 """Console lines, written and read by the same code on both ends. docs/protocol.md is the reference.
 
-    kind key=value key=value | free text *1:9F3C
+    kind key=value key=value | free text *2:9F3C
 
 The trailer holds the protocol's version and the CRC-16 of all that stands before its four digits.
 """
@@ -13,13 +13,14 @@ from elba_core.states import NO_CLIMATE, NO_SCORE, STATE_NAMES
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-VERSION = const(1)
+VERSION = const(2)
 MAX_REQUEST = const(199)  # bytes; the ESP32's input ring holds 259
-MAX_LINE = const(640)  # a sample of 16 faulty channels is the longest
+MAX_LINE = const(704)  # a sample of 16 faulty channels is the longest
 CHUNK = const(120)  # bytes of a transfer per line, before base64
 MAX_TRANSFER = const(32768)
 
-_TRAILER = b" *1:"
+_FIRST_TRAILER = b" *1:"  # version 1 lacks only some words, so it is still read
+_TRAILER = b" *2:"
 _HEX = b"0123456789ABCDEF"
 _VOTE_LETTERS = b"GMBN"
 _STATE_WORDS = tuple(name.encode() for name in STATE_NAMES)
@@ -31,7 +32,7 @@ class LineError(ValueError):
 
 
 class VersionError(LineError):
-    """A whole line, of another version of the protocol."""
+    """A whole line, of a later version of the protocol."""
 
 
 class Line:
@@ -58,6 +59,8 @@ class Sample:
         self.votes = 0
         self.scores = words(4)
         self.faults = bytearray(channels)
+        self.ready_in_s = 0
+        self.knows_air = True
         self.air_differs = False
         self.shown = 0
         self.peak = 0
@@ -82,9 +85,9 @@ def unescape(data: bytes) -> str:
     return (parts[0] + b"".join([bytes([int(part[:2], 16)]) + part[2:] for part in parts[1:]])).decode()
 
 
-def seal(body: bytes) -> bytes:
+def seal(body: bytes, trailer: bytes = _TRAILER) -> bytes:
     """`body` as a whole line."""
-    body += _TRAILER
+    body += trailer
     return body + f"{crc16(body, 0, len(body), CRC_START):04X}\r\n".encode()
 
 
@@ -94,8 +97,8 @@ def unseal(data: bytes) -> bytes:
     star = data.rfind(b" *")
     if star < 0 or data[-5:] != f":{crc16(data, 0, len(data) - 4, CRC_START):04X}".encode():
         raise LineError("the checksum is missing or wrong")
-    if data[star:-4] != _TRAILER:
-        raise VersionError(f"another version of the console protocol; this release speaks version {VERSION}")
+    if data[star:-4] not in (_TRAILER, _FIRST_TRAILER):
+        raise VersionError(f"a later version of the console protocol; this release speaks version {VERSION}")
     return data[:star]
 
 
@@ -108,8 +111,11 @@ def compose(kind: str, fields: "Sequence[tuple[str, object]]" = (), text: str = 
 
 
 def request(tag: int, command: str) -> bytes:
-    """A program's form of a command. The first line ending discards any noise that came before."""
-    return b"\n" + seal(f"@{tag} {command}".encode())
+    """A program's form of a command. The first line ending discards any noise that came before.
+
+    Requests have not changed since version 1, and say so, so that a device of any release takes them.
+    """
+    return b"\n" + seal(f"@{tag} {command}".encode(), _FIRST_TRAILER)
 
 
 def parse(data: bytes) -> Line:
@@ -152,6 +158,7 @@ def parse_sample(line: Line) -> Sample:
         for model, word in enumerate(fields["scores"].split(",")):
             sample.scores[model] = NO_SCORE if word == "-" else int(word)
         sample.air_differs, sample.latched = "differs" in fields, "latched" in fields
+        sample.ready_in_s, sample.knows_air = int(fields.get("ready_in", "0")), "knows_air" not in fields
         sample.muted_s = int(fields.get("muted", "0"))
         sample.gas = escape(fields["gas"]) if "gas" in fields else b""
     except (KeyError, ValueError, IndexError):
@@ -195,6 +202,10 @@ class SampleWriter:
                 self._number(b"", sample.scores[model])
         self._text(b" state=")
         self._text(_STATE_WORDS[sample.state])
+        if sample.ready_in_s:
+            self._number(b" ready_in=", sample.ready_in_s)
+        if not sample.knows_air:
+            self._text(b" knows_air=0")
         if sample.latched:
             self._text(b" latched=1")
         if sample.muted_s:

@@ -1,4 +1,4 @@
-"""Names the gas during an alarm, from how the channels respond relative to one another.
+"""Names the gas during a trace or an alarm, from how the channels respond relative to one another.
 
 The sniffer averages each channel's response and says when it is worth a look. The pattern is that
 average over its mean size, so that a weak and a strong dose look alike. The namer picks the taught gas
@@ -125,9 +125,9 @@ class Namer:
         self.result = IDLE
 
     def step(self, elapsed_ms: int, alarm: bool, detector: "Responses") -> bool:
-        """Follows the detector by one step. True if the result changed.
+        """Follows the detector by one step, with `alarm` true in a trace too. True if the result changed.
 
-        An alarm that ends before its first look gets its verdict in that step, and is idle in the next.
+        One that ends before its first look gets its verdict in that step, and is idle in the next.
         """
         before, sniffer = self.result, self._sniffer
         if alarm and not sniffer.alarm:

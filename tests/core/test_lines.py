@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from elba_core import lines
-from elba_core.channel import FRESH, FROZEN, MAX_CHANNELS, MAX_OHMS, OPEN, SILENT
-from elba_core.states import LEARNING, NO_CLIMATE, NO_SCORE
+from elba_core.channel import COLD, FRESH, MAX_CHANNELS, MAX_OHMS, OPEN, SILENT
+from elba_core.states import GAS, LEARNING, NO_CLIMATE, NO_SCORE
 
 
 def written(sample):
@@ -20,14 +20,14 @@ def samples(draw):
     for index in range(count):
         sample.status[index] = draw(st.just(FRESH) | st.integers(FRESH, SILENT))
         sample.ohms[index] = draw(st.integers(1, MAX_OHMS)) if sample.status[index] == FRESH else 0
-        sample.faults[index] = draw(st.just(0) | st.integers(OPEN, FROZEN))
-    for name in "number", "elapsed_ms", "revision", "level", "peak", "bouts_per_min", "muted_s":
+        sample.faults[index] = draw(st.just(0) | st.integers(OPEN, COLD))
+    for name in "number", "elapsed_ms", "revision", "level", "peak", "bouts_per_min", "muted_s", "ready_in_s":
         setattr(sample, name, draw(st.integers(0, 1 << 29)))
     for name in "temp_centi_c", "rh_centi_pct":
         setattr(sample, name, draw(st.just(NO_CLIMATE) | st.integers(-4500, 13000)))
-    sample.state, sample.shown, sample.votes = (draw(st.integers(0, top)) for top in (4, 4, 15))
+    sample.state, sample.shown, sample.votes = (draw(st.integers(0, top)) for top in (5, 5, 15))
     sample.scores = [draw(st.just(NO_SCORE) | st.integers(0, NO_SCORE)) for _ in range(4)]
-    sample.latched, sample.air_differs = draw(st.booleans()), draw(st.booleans())
+    sample.latched, sample.air_differs, sample.knows_air = (draw(st.booleans()) for _ in range(3))
     sample.gas = lines.escape(draw(st.text(max_size=4)))
     return sample
 
@@ -43,7 +43,8 @@ def test_the_longest_sample_fits_the_buffer():
     sample.ohms = [MAX_OHMS] * MAX_CHANNELS
     sample.faults = bytearray([OPEN] * MAX_CHANNELS)
     sample.number = sample.elapsed_ms = sample.revision = 10**10
-    sample.level = sample.peak = sample.muted_s = 100
+    sample.level = sample.peak = sample.muted_s = sample.ready_in_s = 100
+    sample.knows_air = False
     sample.bouts_per_min = sample.rh_centi_pct = 10_000
     sample.temp_centi_c = -32767
     sample.scores = [NO_SCORE - 1] * 4
@@ -61,7 +62,7 @@ def test_any_text_travels_as_printable_ascii(value, text):
 
 
 def test_the_trailer_is_the_standard_crc():
-    assert lines.compose("ok") == b"ok *1:%04X\r\n" % binascii.crc_hqx(b"ok *1:", 0xFFFF)
+    assert lines.compose("ok") == b"ok *2:%04X\r\n" % binascii.crc_hqx(b"ok *2:", 0xFFFF)
 
 
 def test_every_flipped_bit_and_every_cut_is_noticed():
@@ -74,9 +75,16 @@ def test_every_flipped_bit_and_every_cut_is_noticed():
             lines.parse(damaged)
 
 
-def test_another_version_is_told_from_noise():
+def test_a_line_of_version_1_is_read_and_a_device_of_version_1_takes_a_request():
+    old = b"sample shown=gas level=9 peak=9 bouts=0 votes=GM-- scores=1 state=gas ohm=98 n=8 dt=5 rev=0 *1:"
+    sample = lines.parse_sample(lines.parse(old + b"%04X" % binascii.crc_hqx(old, 0xFFFF)))
+    assert (sample.state, sample.ohms) == (GAS, [98])
+    assert lines.request(7, "zero --force") == b"\n@7 zero --force *1:837A\r\n"
+
+
+def test_a_later_version_is_told_from_noise():
     with pytest.raises(lines.VersionError):
-        lines.parse(b"ok *2:%04X" % binascii.crc_hqx(b"ok *2:", 0xFFFF))
+        lines.parse(b"ok *3:%04X" % binascii.crc_hqx(b"ok *3:", 0xFFFF))
 
 
 @pytest.mark.parametrize("body", [b"sample", b"sample ohm=x", b"sample a", b"sample a=%zz", b"sample a=\xff"])

@@ -17,6 +17,7 @@ from elba_core.states import STATE_NAMES
 from tools import toolchain
 
 PLATFORMS = ("cpython", "micropython")
+FAINT, STRONG = 0.3, 1.5  # falls of ln R: a plain trace, and well past the set point
 PARAMETERS = "data/parameters.json"
 UNIX = Path(__file__).parent / "unix"
 
@@ -148,6 +149,10 @@ class Bench:
 
     def gas(self, fall):
         self.set("world.gas", fall)
+
+    def alarm(self, fall=STRONG):
+        self.gas(fall)
+        self.until("gas", 12, key="state")
 
     def press(self, seconds=0.15):
         self.call("press", seconds)

@@ -10,6 +10,7 @@ import pytest
 
 from elba import boards
 from elba_core.states import GAS
+from tests.device.bench import STRONG
 from tests.device.scales import HEAP_LIMITS, weigh
 
 DAYS = 7
@@ -21,7 +22,7 @@ STEP_S = 120
 def leak(bench):
     """Samples until the alarm, its peak, and the heap once it is over."""
     bench.set("listening", True)
-    bench.gas(0.3)
+    bench.gas(STRONG)
     samples = bench.run(60)
     bench.gas(0)
     bench.until("air", key="state")

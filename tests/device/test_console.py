@@ -4,11 +4,12 @@ import random
 
 import pytest
 
-from elba_core import codec, lines
+from elba_core import codec, lines, parameters, snapshot
 from elba_core.channel import FRESH, Channel
 from elba_core.detector import Detector
-from elba_core.states import GAS
+from elba_core.states import GAS, TRACE
 from tests.core.test_naming import model_document
+from tests.device.bench import FAINT, STRONG
 
 
 def channels(bench):
@@ -63,7 +64,7 @@ def test_a_bad_command_is_told_why(new, command, code):
 def test_garbage_changes_nothing(ready, platform):
     calm, noisy = ready(platform), ready(platform)
     for bench in calm, noisy:
-        bench.gas(0.5)
+        bench.gas(STRONG)
     rng = random.Random(1)
     good = lines.request(1, "zero --force")
     garbage = [rng.randbytes(3000).replace(b"\x03", b""), b"zero --force" + b" " * 500, b"zero\xff --force"]
@@ -84,8 +85,8 @@ def test_quiet_stops_the_samples_until_a_program_speaks(ready):
     bench = ready()
     bench.type(b"quiet\n")
     bench.run(1)
-    bench.gas(0.5)
-    assert bench.run(5) == []
+    bench.gas(STRONG)
+    assert bench.run(12) == []
     assert bench.events("gas")
     bench.status()
     assert bench.run(1)
@@ -93,12 +94,12 @@ def test_quiet_stops_the_samples_until_a_program_speaks(ready):
 
 def test_a_snapshot_and_the_lines_after_it_replay_exactly(ready, learned, platform):
     bench = ready(platform)
-    bench.gas(0.3)
+    bench.gas(FAINT)
     bench.run(7)
-    snapshot = codec.decode(bench.fetch("snapshot").decode(), codec.SNAPSHOT)
+    start = codec.decode(bench.fetch("snapshot").decode(), codec.SNAPSHOT)
     after = int(bench.fetched["after"])
     bench.must("zero --force")
-    bench.gas(1.0)
+    bench.alarm(2)
     assert bench.push("parameters", learned()).kind == "ok"
     bench.gas(0)
     bench.run(200)
@@ -106,18 +107,18 @@ def test_a_snapshot_and_the_lines_after_it_replay_exactly(ready, learned, platfo
     bench.run(10)
 
     detector = Detector(channels(bench))
-    detector.restore(snapshot)
+    snapshot.restore(detector, start)
     replayed = set()
     for line in bench.lines:
         if line.kind == "applied" and line.fields["action"] == "parameters":
-            detector.load(codec.decode(learned().decode(), codec.PARAMETERS))
+            parameters.load(detector, codec.decode(learned().decode(), codec.PARAMETERS))
         elif line.kind == "applied":
             assert detector.zero(line.fields["action"] == "force-zero")
         elif line.kind == "sample" and (s := lines.parse_sample(line)).number > after:
             detector.step(s.elapsed_ms, s.ohms, s.status, s.temp_centi_c, s.rh_centi_pct)
-            assert (detector.state, detector.level, list(detector.scores)) == (s.state, s.level, s.scores)
+            assert (detector.state, detector.level, detector.scores_q8()) == (s.state, s.level, s.scores)
             replayed.add((s.state, s.revision))
-    assert {(GAS, 0), (GAS, 2)} <= replayed
+    assert {(TRACE, 0), (GAS, 2)} <= replayed
     assert [sample.number for sample in bench.samples] == list(range(1, len(bench.samples) + 1))
 
 
@@ -126,7 +127,7 @@ def test_sampling_holds_its_period_while_it_learns_draws_writes_and_talks(new, b
     bench = new(board=board)
     bench.until("air")
     first = len(bench.samples)
-    bench.gas(0.8)
+    bench.gas(STRONG)
     bench.fetch("snapshot")
     assert bench.push("parameters", bench.fetch("parameters")).kind == "ok"
     bench.must("zero --force")
@@ -196,8 +197,8 @@ def test_a_pushed_model_names_the_gas_even_after_a_power_cut(ready, platform):
     bench.run(1)
     bench.until("air")
     assert bench.fetch("model") == gas_model(bench)
-    bench.gas(0.7)
-    named = [sample.gas for sample in bench.run(60) if sample.state == GAS]
+    bench.gas(STRONG)
+    named = [sample.gas for sample in bench.run(60) if sample.state in (TRACE, GAS)]
     assert list(dict.fromkeys(named)) == [b"identifying", b"coffee"]
     bench.gas(0)
     bench.until("air", key="state")
@@ -207,11 +208,20 @@ def test_a_pushed_model_names_the_gas_even_after_a_power_cut(ready, platform):
     assert [entry.text for entry in bench.log() if entry.fields["what"] == "named"] == ["coffee"]
 
 
+def test_a_trace_is_named_and_so_is_the_alarm_that_it_grows_into(ready):
+    bench = ready()
+    bench.push("model", gas_model(bench))
+    bench.gas(FAINT)
+    assert (bench.run(45)[-1].state, bench.samples[-1].gas) == (TRACE, b"coffee")
+    bench.alarm()
+    bench.run(1)
+    assert [e.fields["what"] for e in bench.events()[-4:]] == ["trace", "named", "gas", "named"]
+
+
 def test_a_model_that_fails_leaves_the_alarm_alone(ready):
     bench = ready()
     bench.push("model", gas_model(bench))
     bench.board.runtime.modules["elba_core.naming"].Namer.step = lambda *_: 1 // 0
-    bench.gas(0.7)
-    bench.until("gas", 4)
+    bench.alarm()
     assert bench.events("model")[-1].text.startswith("failed")
     assert len(bench.events("start")) == 1

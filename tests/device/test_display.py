@@ -1,6 +1,7 @@
 """What reaches the display's own memory, read back through the font."""
 
 from elba_device.panel.font import WIDTH, draw
+from tests.device.bench import FAINT
 from tests.device.test_console import gas_model
 
 
@@ -18,15 +19,20 @@ def test_the_display_follows_an_alarm(used):
     bench.run(4)
     assert shows(bench, 0, "self-test passed")
     assert shows(bench, 1, "warm-up", 2, 2)
+    assert shows(bench, 3, "not ready")
+    assert shows(bench, 5, "ready in 1:")
     bench.until("air")
     bench.push("model", gas_model(bench))
     assert shows(bench, 1, "air", 2, 2)
 
-    bench.gas(1.0)
-    bench.run(3)
-    assert shows(bench, 1, "gas", 2, 2, inverted=True)
-    assert shows(bench, 1, "^", 116, 2, inverted=True)
+    bench.gas(FAINT)
+    bench.run(4)
+    assert shows(bench, 1, "trace", 2, 2)
+    assert shows(bench, 1, "^", 116, 2)
     assert shows(bench, 3, "identifying")
+    bench.alarm()
+    bench.run(1)
+    assert shows(bench, 1, "gas", 2, 2, inverted=True)
     bench.run(40)
     bench.press()
     bench.run(1)
@@ -47,11 +53,23 @@ def test_the_display_follows_an_alarm(used):
     assert shows(bench, 3, "nh3 unplugged")
 
 
+def test_a_first_start_asks_for_clean_air_and_says_when_it_has_none(new):
+    bench = new(board="mics6814")
+    bench.set("world.pattern", [1, 0, 0])
+    bench.gas(4.5)
+    bench.run(4)
+    assert shows(bench, 3, "keep in clean air")
+    assert shows(bench, 5, "ready in 4:")
+    bench.until("gas")
+    bench.run(1)
+    assert shows(bench, 3, "too low for clean air")
+
+
 def test_a_flooded_console_does_not_freeze_the_picture(ready):
     bench = ready(board="mics6814")
-    bench.type(b"help\n" * 6000)
-    bench.gas(1.0)
-    bench.run(3)
+    bench.type(b"help\n" * 12_000)
+    bench.alarm()
+    bench.run(1)
     assert shows(bench, 1, "gas", 2, 2, inverted=True)
 
 

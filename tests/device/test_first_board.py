@@ -6,8 +6,7 @@ import pytest
 @pytest.mark.parametrize("low_ms", [1, 25])
 def test_the_pulse_on_boot_from_opening_the_port_is_no_press(ready, low_ms):
     bench = ready()
-    bench.gas(1.5)
-    bench.until("gas", 10)
+    bench.alarm()
     for _ in range(40):
         bench.call("hardware.press", low_ms)
         bench.run(0.04)

@@ -3,7 +3,8 @@
 import pytest
 
 from elba import boards
-from elba_core.states import AIR, GAS, STATE_NAMES
+from elba_core.states import AIR, GAS, STATE_NAMES, TRACE
+from tests.device.bench import FAINT, STRONG
 
 
 def whats(lines):
@@ -17,9 +18,12 @@ def test_a_new_device_learns_its_air_then_alarms_latches_and_logs(new, platform)
     assert seen == ["warmup", "learning", "air"]
     assert any(line.kind == "notice" and "clean air" in line.text for line in bench.lines)
     assert bench.events("self-test")[0].text == "passed"
+    ready_s = sum(sample.shown < AIR for sample in bench.samples) / 2
+    for sample in bench.samples:
+        assert sample.ready_in_s == pytest.approx(max(ready_s - sample.number / 2, 0), abs=5)
+        assert sample.knows_air == (sample.shown == AIR) == (not sample.ready_in_s)
 
-    bench.gas(0.8)
-    bench.until("gas", 4)
+    bench.alarm()
     assert bench.pulses("buzzer", 10) == bench.pulses("led", 10) == 20
     bench.gas(0)
     bench.until("air", key="state")
@@ -29,15 +33,32 @@ def test_a_new_device_learns_its_air_then_alarms_latches_and_logs(new, platform)
 
     bench.press()
     assert bench.shown(5) == {"air"}
-    assert whats(bench.log()) == ["start", "self-test", "ready", "gas", "clear", "acknowledge"]
+    assert whats(bench.log()) == ["start", "self-test", "ready", "trace", "gas", "clear", "acknowledge"]
     assert int(bench.events("clear")[0].fields["level"]) == max(s.level for s in bench.samples) > 20
     assert bench.status()["late"] == "0"
 
 
+def test_a_trace_ticks_and_flashes_and_ends_by_itself_with_its_peak_held(ready, platform):
+    bench = ready(platform)
+    at_rest = bench.pulses("buzzer", 10)
+    bench.gas(FAINT)
+    bench.until("trace", 6)
+    assert bench.shown(15) == {"trace"}
+    assert bench.pulses("buzzer", 10) > 2 * at_rest
+    assert bench.pulses("led", 10) in (9, 10, 11)
+    assert (bench.status()["shown"], bench.ask("mute")[-1].fields["code"]) == ("trace", "refused")
+    bench.press()
+    assert abs(bench.pulses("buzzer", 10) - at_rest) <= 2
+    bench.gas(0)
+    bench.until("air")
+    assert abs(bench.pulses("buzzer", 10) - at_rest) <= 2
+    assert bench.samples[-1].peak == max(sample.level for sample in bench.samples) > 10
+    assert whats(bench.log())[-2:] == ["ready", "trace"]
+
+
 def test_a_board_that_does_not_latch_clears_by_itself(ready):
     bench = ready(latching=False)
-    bench.gas(0.8)
-    bench.until("gas", 4)
+    bench.alarm()
     bench.gas(0)
     bench.until("air", key="state")
     assert bench.shown(2) == {"air"}
@@ -49,7 +70,7 @@ def test_mute_rearms_after_a_minute_while_the_ticks_wrap(used, ready, platform, 
     bench = used(platform)
     bench.set("hardware.first_tick", (1 << 30) - 1000 * (warm_s + 20 + wrap_after_s))
     bench.run(warm_s)
-    bench.gas(0.8)
+    bench.gas(STRONG)
     bench.run(20)
     bench.press()
     muted = bench.run(25)
@@ -65,11 +86,11 @@ def test_mute_rearms_after_a_minute_while_the_ticks_wrap(used, ready, platform, 
 def test_the_tick_quickens_toward_the_source_and_can_be_brought_to_rest_inside_gas(ready):
     bench = ready()
     at_rest = bench.pulses("buzzer", 10)
-    bench.gas(0.2)
+    bench.gas(1.0)
     bench.run(20)
     bench.press()
     rates = []
-    for fall in 0.5, 1.2, 2.5:
+    for fall in 1.6, 2.4, 3.4:
         bench.gas(fall)
         bench.run(11)
         rates.append(bench.pulses("buzzer", 5) * 2)
@@ -96,7 +117,7 @@ def test_a_zero_is_refused_in_gas_and_a_long_hold_forces_it(ready):
     bench.press(3)
     bench.run(1)
     assert whats(bench.events())[-1] == "zero"
-    bench.gas(0.8)
+    bench.gas(STRONG)
     bench.run(30)
     bench.press(3)
     assert bench.ask("zero")[-1].fields["code"] == "refused"
@@ -127,9 +148,9 @@ def test_the_confidence_flash_means_all_is_well(ready):
 
 def test_an_empty_battery_switches_it_off_but_not_in_gas(ready):
     bench = ready()
-    bench.gas(0.8)
+    bench.gas(STRONG)
     bench.set("rig.battery_mv", 3200)
-    bench.run(4)
+    bench.run(10)
     assert bench.shown(60) == {"gas"}
     assert bench.call("rig.heaters_on")
     bench.gas(0)
@@ -148,18 +169,30 @@ def test_an_empty_battery_switches_it_off_but_not_in_gas(ready):
     [
         ([1, 1, 1], "passed"),
         ([1, 1, 0], "passed, but unmoved: mq6"),
-        ([0, 0, 0], "failed: no alarm within 60 s"),
+        ([0, 0, 0], "failed: no response within 60 s"),
     ],
 )
-def test_a_double_press_starts_a_bump_test(ready, pattern, result):
+@pytest.mark.parametrize("fall", [FAINT, STRONG])
+def test_a_double_press_starts_a_bump_test(ready, pattern, result, fall):
     bench = ready()
     bench.press(0.1)
     bench.press(0.1)
     assert bench.status()["bump"] == "running"
     bench.set("world.pattern", pattern)
-    bench.gas(0.5)
+    bench.gas(fall)
     bench.run(62)
     assert [event.text for event in bench.events("bump")] == [result]
+
+
+@pytest.mark.parametrize(("fall", "result"), [(FAINT, "failed"), (0, "failed"), (FAINT + 0.2, "passed")])
+def test_a_trace_that_was_there_before_does_not_pass_a_bump_test(ready, fall, result):
+    bench = ready()
+    bench.gas(FAINT)
+    assert bench.run(30)[-1].state == TRACE
+    bench.must("bump")
+    bench.gas(fall)
+    bench.run(62)
+    assert bench.events("bump")[0].text.startswith(result)
 
 
 def test_the_self_test_names_what_is_missing(new):
@@ -172,22 +205,30 @@ def test_the_self_test_names_what_is_missing(new):
     assert (checks["red"], checks["nh3"], checks["display"]) == ("", "unplugged", "no answer")
 
 
-@pytest.mark.parametrize("ratio", [0.6, 1.4])
+@pytest.mark.parametrize("ratio", [0.8, 1.4])
 def test_clean_air_that_differs_from_the_stored_air_raises_no_alarm(used, platform, ratio):
     bench = used(platform)
     bench.set("world.air_ohms", [ohms * ratio for ohms in bench.config["air_ohms"]])
-    assert bench.shown(300) == {"warmup", "air"}
-    bench.gas(0.5)
-    bench.until("gas", 4)
+    assert "gas" not in bench.shown(300)
+    bench.alarm()
 
 
 def test_switched_on_in_strong_gas_it_alarms_and_says_why(used, platform):
     bench = used(platform)
-    bench.gas(1.2)
+    bench.gas(2)
     bench.until("gas", 300)
     assert AIR not in {sample.shown for sample in bench.samples}
     assert bench.samples[-1].air_differs
     assert "differs" in bench.events("gas")[0].text
+
+
+def test_a_first_start_far_below_the_range_for_clean_air_does_not_speak_of_last_time(new):
+    bench = new()
+    bench.gas(4.5)
+    bench.until("gas", 300)
+    last = bench.run(1)[-1]
+    assert last.air_differs and not last.knows_air
+    assert "below its range" in bench.events("gas")[0].text
 
 
 def test_remembered_air_makes_it_ready_sooner(new, ready):

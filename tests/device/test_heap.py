@@ -11,13 +11,13 @@ from tests.device.scales import HEAP_LIMITS, live, weigh
 from tools import toolchain
 from tools.kernels import mpy, source
 
-MACHINE_CODE_LIMIT = 32_000
+MACHINE_CODE_LIMIT = 24_000
 
 
 @pytest.mark.parametrize("platform", ["viper", "32-bit"])
 def test_the_starter_board_samples_detects_alarms_and_prints_without_allocating(tmp_path, platform):
     result = live(tmp_path, platform, "starter", "locked")
-    assert {"warmup", "learning", "air", "gas"} <= set(result["seen"])
+    assert {"warmup", "learning", "air", "trace", "gas"} <= set(result["seen"])
     assert result["saved"]
 
 

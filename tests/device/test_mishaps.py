@@ -6,13 +6,11 @@ from elba import boards
 from elba_core import codec, lines
 from elba_core.channel import STATUS_NAMES
 from elba_core.states import GAS
-from tests.device.bench import PARAMETERS
+from tests.device.bench import PARAMETERS, STRONG
 
 
-def in_alarm(bench, fall=0.4):
-    """The default is too weak for a comparison with the stored air to find, after a restart."""
-    bench.gas(fall)
-    bench.until("gas", 4)
+def in_alarm(bench):
+    bench.alarm()
     bench.run(10)
     return bench
 
@@ -42,17 +40,48 @@ def test_the_alarm_survives_a_restart_and_still_ends_with_the_gas(ready, platfor
     assert bench.shown(10) == {"warmup"}
 
 
-def test_an_alarm_before_anything_was_learned_is_latched_after_a_reset(new):
+def test_an_alarm_in_the_first_learning_resumes_against_the_air_from_before_it(new):
     bench = new()
-    bench.run(60)
-    in_alarm(bench, 1.0).call("reset")
-    assert bench.shown(400) == {"gas"}
+    bench.run(100)
+    bench.alarm()
+    bench.run(1)
+    bench.call("power_cut")
+    bench.run(2)
+    assert bench.status()["knows_air"] == "1"
+    bench.press()
+    assert {sample.state for sample in bench.run(400)} == {GAS}
+    bench.gas(0)
+    bench.until("air", key="state")
+
+
+def test_the_first_air_is_saved_as_soon_as_it_is_learned_even_after_a_zero_and_an_alarm(new):
+    bench = new()
+    bench.run(100)
+    bench.must("zero --force")
+    in_alarm(bench).gas(0)
+    provisional = bench.fetch("stored")
+    while not bench.run(2)[-1].knows_air:
+        assert len(bench.samples) < 2000
+    bench.run(2)
+    assert bench.fetch("stored") != provisional
+
+
+@pytest.mark.parametrize("after_s", [20, 200])
+def test_a_forced_zero_leaves_no_old_air_on_the_flash(used, after_s):
+    bench = used()
+    bench.set("world.pattern", [1, 0, 1])  # these two stay within their range for clean air
+    bench.gas(1.2)
+    bench.run(after_s)
+    bench.must("zero --force")
+    bench.run(2)
+    bench.call("power_cut")
+    assert "gas" not in bench.shown(400)
 
 
 def test_a_power_cut_at_every_write(ready, learned, platform):
     """Cuts at the first write of a push, a log entry and a save; then at the second; and so on."""
     document = codec.decode(learned().decode(), codec.PARAMETERS)
-    bench = in_alarm(ready(platform), 1.0)
+    bench = in_alarm(ready(platform))
     first = len(bench.samples)
     for cut in range(1, 200):
         boots = len(bench.events("start"))
@@ -116,19 +145,19 @@ def test_events_wait_for_room_on_a_full_disk(ready):
     ("spoil", "cause"),
     [
         (lambda text, foreign: text[: len(text) // 2], "cut short"),
-        (lambda text, foreign: text.replace(b"1", b"2").replace(b'"version":2', b'"version":1'), "damaged"),
+        (lambda text, foreign: text.replace(b"1", b"2"), "damaged"),
         (lambda text, foreign: b"\xff\xfe" * 99, ""),
         (lambda text, foreign: foreign, "other sensors"),
     ],
 )
 def test_bad_stored_parameters_are_refused_and_it_learns_anew(new, learned, platform, spoil, cause):
     bench = new(platform, files={PARAMETERS: spoil(learned(), learned("sgp41")), "data/model.json": b"[]"})
-    bench.run(60)
+    bench.run(100)
     assert bench.events("parameters")[0].text.startswith("refused")
     assert cause in bench.events("parameters")[0].text
     assert bench.events("model")[0].text.startswith("refused")
     assert bench.status()["state"] == "learning"
-    in_alarm(bench, 1.0)
+    in_alarm(bench)
 
 
 @pytest.mark.parametrize("how", ["unplugged", "shorted", "saturated"])
@@ -147,25 +176,34 @@ def test_each_broken_sensor_is_named_while_the_others_detect(ready, platform, ho
     assert bench.pulses("buzzer", 18) in (4, 5)
     bench.press()
     assert bench.pulses("buzzer", 10) == 0
-    bench.gas(0.5)
-    bench.until("gas", 4)
+    bench.alarm()
     assert bench.pulses("buzzer", 10) == 20  # the fault's mute does not carry over
+
+
+def test_a_dead_heater_is_named_cold(ready):
+    bench = ready(board="mics6814")
+    bench.set(
+        "world.air_ohms", [ohms * (30 if at == 1 else 1) for at, ohms in enumerate(bench.config["air_ohms"])]
+    )
+    bench.until("fault", 60)
+    bench.run(1)
+    assert bench.events("fault")[-1].text == "nh3 cold"
 
 
 def test_frozen_sensors_are_a_fault(ready):
     bench = ready()
     bench.run(120)
-    for name in "mq2", "mq5", "mq6":
+    for name in "mq2", "mq6":  # the MQ-5 reads in such coarse steps that a sound one may rest as long
         bench.call("rig.fail", name, "frozen")
     bench.until("fault", 620)
     bench.run(10)
-    assert [event.text for event in bench.events("fault")] == ["mq2 frozen", "mq5 frozen", "mq6 frozen"]
+    assert [event.text for event in bench.events("fault")] == ["mq2 frozen", "mq6 frozen"]
 
 
 def test_sensors_that_fail_in_gas_give_no_all_clear(ready):
-    bench = in_alarm(ready(latching=False), 1.0)
+    bench = in_alarm(ready(latching=False))
     bench.call("rig.fail", "ads1115", "unplugged")
-    assert bench.shown(120) == {"gas"}
+    assert {sample.state for sample in bench.run(120)} == {GAS}
 
 
 @pytest.mark.parametrize("board", ["starter", "mics6814"])
@@ -185,8 +223,8 @@ def test_a_host_that_stops_reading_does_not_stop_the_alarm(ready, platform):
     bench = ready(platform)
     bench.set("serial.stalled", True)
     bench.run(5)
-    bench.gas(0.8)
-    bench.run(3)
+    bench.gas(STRONG)
+    bench.run(12)
     assert bench.pulses("buzzer", 20) == 40
     bench.set("serial.stalled", False)
     assert bench.run(2) == []

@@ -11,7 +11,7 @@ from elba_core.compat import TYPE_CHECKING, const
 from elba_core.states import GAS, SENSITIVITY_NAMES, STATE_NAMES
 from elba_device import VERSION, battery
 from elba_device.console.transfer import Download, TransferError, Upload
-from elba_device.instrument import Halt, Instrument, Refused
+from elba_device.errors import Halt, Refused
 from elba_device.storage import files
 from elba_device.storage.memory import PATHS
 
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     from elba_device.console.port import Port
+    from elba_device.instrument import Instrument
+    from elba_device.selftest import SelfTest
 
     Fields = Sequence[tuple[str, object]]
     Answer = Iterator[tuple[str, Fields, str] | None]  # kind, fields and text; None is a pause
@@ -30,7 +32,7 @@ _LAST_TIME = 4_000_000_000
 
 _HELP = """status: state, level, battery and storage
 mute: silence for 60 s, or acknowledge an alarm that is over
-zero [--force]: take this air as clean; --force even in an alarm
+zero [--force]: end a trace; --force takes this air as clean, even in an alarm
 reference: slow the tick to this level
 bump [stop]: test with a puff of gas
 log [N|all|from ID]: the last events
@@ -50,9 +52,12 @@ class _Failure(Exception):
 
 
 class Commands:
-    def __init__(self, config: "dict[str, Any]", instrument: Instrument, port: "Port") -> None:
+    def __init__(
+        self, config: "dict[str, Any]", instrument: "Instrument", self_test: "SelfTest", port: "Port"
+    ) -> None:
         self._board, self._chip = config["name"], config["chip"]
         self._instrument = instrument
+        self._self_test = self_test
         self._port = port
         self._transfer: Download | Upload | None = None
         self._transfer_s = 0
@@ -96,7 +101,7 @@ class Commands:
             ("channels", len(channels)),
             ("sensitivity", SENSITIVITY_NAMES[instrument.sensitivity]),
             ("boot", instrument.log.boot),
-            ("selftest", instrument.verdict),
+            ("selftest", self._self_test.verdict),
         ]
         yield "device", fields, ""
         for index, channel in enumerate(channels):
@@ -122,6 +127,8 @@ class Commands:
             ("n", instrument.sample.number),
             ("sensitivity", SENSITIVITY_NAMES[instrument.sensitivity]),
             ("knows_air", int(instrument.detector.knows_air())),
+            ("ready_in", instrument.detector.ready_in_s() or None),
+            ("differs", int(instrument.detector.air_differs()) or None),
             ("bump", "running" if instrument.bump else "off"),
             ("battery", battery.NAMES[instrument.battery.charge] if mv else None),
             ("battery_mv", mv or None),
@@ -134,7 +141,7 @@ class Commands:
 
     def _do_sensors(self) -> "Answer":
         sensors, detector = self._instrument.sensors, self._instrument.detector
-        for part, problem in self._instrument.checks():
+        for part, problem in self._self_test.checks():
             yield "check", [("part", part), ("ok", int(not problem))], problem
         for index, channel in enumerate(sensors.channels):
             status = detector.faults[index] or sensors.status[index]
@@ -216,7 +223,7 @@ class Commands:
             raise _Failure("usage", "give the seconds since 1970")
         if log.started is None or abs(log.started + log.up_s - now) > 60:  # spares the log
             log.started = now - log.up_s
-            self._instrument.note("clock", str(now))
+            self._instrument.journal.note("clock", str(now))
         yield None
 
     def _do_forget(self, name: str) -> "Answer":
@@ -224,7 +231,7 @@ class Commands:
         if restart:
             self._refuse_in_alarm()
         self._instrument.memory.forget(name)
-        self._instrument.note(name, "removed")
+        self._instrument.journal.note(name, "removed")
         if restart:
             yield from self._do_restart()
 
@@ -289,7 +296,7 @@ class Commands:
             upload.data = bytearray()
             if upload.name == "parameters":
                 instrument.applied("parameters", upload.checksum)
-            instrument.note(upload.name, "pushed")
+            instrument.journal.note(upload.name, "pushed")
         yield "ok", [("crc", upload.checksum)], ""
 
     def _upload(self) -> Upload:

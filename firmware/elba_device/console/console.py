@@ -2,7 +2,7 @@
 
 from elba_core.compat import TYPE_CHECKING
 from elba_core.lines import LineError, compose, unseal
-from elba_device.instrument import Halt
+from elba_device.errors import Halt
 
 if TYPE_CHECKING:
     from elba_device.console.commands import Answer, Commands, Fields

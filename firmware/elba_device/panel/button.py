@@ -5,16 +5,15 @@ from machine import Pin
 from elba_core.compat import const
 from elba_device import clock
 
-POLL_MS = const(40)
-
 NONE = const(0)
 PRESS = const(1)
 DOUBLE_PRESS = const(2)  # follows the PRESS that its first half was
 HOLD = const(3)
 LONG_HOLD = const(4)
 
+_POLL_MS = const(40)
 _DEBOUNCE_MS = const(30)
-_DEBOUNCE_STEP_MS = const(5)
+_DEBOUNCE_POLL_MS = const(5)
 _DOUBLE_MS = const(500)
 _HOLD_MS = const(2000)
 _LONG_HOLD_MS = const(6000)
@@ -26,21 +25,20 @@ class Button:
         self._pin = Pin(gpio, Pin.IN, Pin.PULL_UP if active_low else Pin.PULL_DOWN)
         self._down_level = 0 if active_low else 1
         self._down = True  # one that is down at power-on counts as stuck
-        self._since = 0
+        self._fell = self._since = 0
         self._may_double = False
+        self.poll_ms = _POLL_MS  # until it must be polled again
         self.holding = NONE  # the gesture that letting go now would make
 
     def poll(self, now: int) -> int:
         """The gesture that has just ended, or NONE."""
         down = self._pin.value() == self._down_level
-        if down != self._down and (self._down or self._stays_down()):
-            self._down, self._since = down, now
-            gesture, self.holding = self.holding, PRESS if down else NONE
-            if gesture == PRESS and self._may_double:
-                gesture = DOUBLE_PRESS
-            if not down:
-                self._may_double = gesture == PRESS
-            return gesture
+        if down and not self._down:
+            self._debounce(now)
+            return NONE
+        self.poll_ms = _POLL_MS
+        if self._down and not down:
+            return self._let_go(now)
         if self.holding:
             held_ms = clock.ticks_diff(now, self._since)
             if held_ms >= _HOLD_MS:
@@ -51,13 +49,20 @@ class Button:
             self._may_double = False
         return NONE
 
-    def _stays_down(self) -> bool:
-        """On a DevKit, the USB bridge pulls BOOT low for a moment whenever the port opens or closes.
+    def _debounce(self, now: int) -> None:
+        """On a DevKit, the USB bridge pulls BOOT low for a moment whenever the port opens or closes."""
+        if not self.is_bouncing():
+            self.poll_ms, self._fell = _DEBOUNCE_POLL_MS, now
+        elif clock.ticks_diff(now, self._fell) >= _DEBOUNCE_MS:
+            self.poll_ms, self._since = _POLL_MS, self._fell
+            self._down, self.holding = True, PRESS
 
-        This waits once for each press. To wait for the next poll instead would miss a quick tap.
-        """
-        for _ in range(_DEBOUNCE_MS // _DEBOUNCE_STEP_MS):
-            clock.sleep_ms(_DEBOUNCE_STEP_MS)
-            if self._pin.value() != self._down_level:
-                return False
-        return True
+    def is_bouncing(self) -> bool:
+        """Whether the pin has gone down, and it is too soon to call that a press."""
+        return self.poll_ms == _DEBOUNCE_POLL_MS
+
+    def _let_go(self, now: int) -> int:
+        gesture = DOUBLE_PRESS if self.holding == PRESS and self._may_double else self.holding
+        self._down, self._since, self.holding = False, now, NONE
+        self._may_double = gesture == PRESS
+        return gesture

@@ -1,21 +1,24 @@
 """Turns the instrument's state into sound, light and picture, and the button into commands."""
 
 from elba_core.compat import TYPE_CHECKING, const
-from elba_core.states import AIR, FAULT, GAS
+from elba_core.states import AIR, FAULT, GAS, TRACE
 from elba_device import clock
 from elba_device.alarm import LATCHED, RAISED
-from elba_device.instrument import Instrument, Refused
+from elba_device.errors import Refused
 from elba_device.panel import button
 from elba_device.panel.signal import Signal
 
 if TYPE_CHECKING:
     from typing import Any
 
+    from elba_device.bump import BumpTest
+    from elba_device.instrument import Instrument
     from elba_device.panel.screen import Screen
 
 # Pulses, as (on, period) in milliseconds.
 _OFF = (0, 0)
 _GAS = (250, 500)
+_TRACE = (60, 1000)
 _LATCHED = (120, 1000)
 _FAULT = (700, 4000)
 _NOT_READY = (1000, 2000)
@@ -29,6 +32,7 @@ _LEVELS_PER_DOUBLING = const(8)
 _SELF_TEST_MS = const(300)
 _CHIRP_MS = const(40)
 _REFUSAL_MS = const(600)
+_BUMP_PASSED_MS = const(1500)
 
 
 def tick_ms(rise: int) -> int:
@@ -39,18 +43,19 @@ def tick_ms(rise: int) -> int:
 
 
 class Panel:
-    def __init__(self, config: "dict[str, Any]", instrument: Instrument) -> None:
+    def __init__(self, config: "dict[str, Any]", instrument: "Instrument") -> None:
         self._instrument = instrument
         buzzer, led, key = config["buzzer"], config["led"], config["button"]
         self._buzzer = Signal(buzzer["pin"], buzzer["hz"]) if buzzer else Signal(None)
         self._led = Signal(led["pin"], 0, led["active_low"]) if led else Signal(None)
         self._button = button.Button(key["pin"], key["active_low"]) if key else None
         self._holding = button.NONE
-        self._screen: Screen | None = None
+        self._bump: BumpTest | None = None
+        self.screen: Screen | None = None
         if config["display"]:
             from elba_device.panel import screen
 
-            self._screen = screen.Screen(instrument, config["display"]["address"])
+            self.screen = screen.Screen(instrument, config["display"]["address"])
 
     def start(self, now: int) -> None:
         """Sounds and lights once, so that a person can tell that both work."""
@@ -62,10 +67,14 @@ class Panel:
     def show(self, now: int) -> None:
         """Follows a step of the detector."""
         self._signal(now)
+        if self._bump is not self._instrument.bump:
+            if self._bump and self._bump.has_passed and not self._instrument.alarm.condition:
+                self._buzzer.once(now, _BUMP_PASSED_MS)  # a trace has no siren, which is under test too
+            self._bump = self._instrument.bump
         self._buzzer.poll(now)
         self._led.poll(now)
-        if self._screen:
-            self._screen.step()
+        if self.screen:
+            self.screen.step()
 
     def _signal(self, now: int) -> None:
         instrument = self._instrument
@@ -77,10 +86,12 @@ class Panel:
             sound = light = _LATCHED
         elif alarm.shown() == FAULT:
             sound = light = _FAULT
+        elif alarm.shown() == TRACE:
+            light = _TRACE
         elif alarm.shown() == AIR:
             light = _OFF if low_battery else _CONFIDENCE
         homing = alarm.muted_ms and alarm.condition
-        if homing or light == _CONFIDENCE:
+        if homing or light is _TRACE or light is _CONFIDENCE:
             self._buzzer.repeat(now, _CLICK_MS, tick_ms(instrument.detector.level - alarm.reference))
         elif alarm.muted_ms:
             self._buzzer.repeat(now, 0, 0)
@@ -99,7 +110,7 @@ class Panel:
                 self._holding = key.holding
                 self._prompt(now)
         wait_ms = min(self._buzzer.poll(now), self._led.poll(now))
-        return min(wait_ms, button.POLL_MS) if key else wait_ms
+        return min(wait_ms, key.poll_ms) if key else wait_ms
 
     def _prompt(self, now: int) -> None:
         if self._holding >= button.HOLD:
@@ -130,13 +141,13 @@ class Panel:
 
     def work(self) -> bool:
         """Draws or sends a part of the picture. False if it is up to date."""
-        return self._screen.work() if self._screen else False
+        return self.screen.work() if self.screen else False
 
     def stop(self) -> None:
         self._buzzer.switch(False)
         self._led.switch(False)
-        if self._screen:
-            self._screen.off()
+        if self.screen:
+            self.screen.off()
 
     def last_call(self) -> None:
         """Says, with three long tones, that the device is about to switch itself off."""

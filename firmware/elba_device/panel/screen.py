@@ -2,7 +2,7 @@
 
 from elba_core.channel import STATUS_NAMES
 from elba_core.compat import TYPE_CHECKING, const
-from elba_core.states import AIR, GAS, LEARNING
+from elba_core.states import AIR, GAS, LEARNING, TRACE
 from elba_device.alarm import LATCHED
 from elba_device.drivers.ssd1306 import Ssd1306
 from elba_device.panel.font import DOWN, PITCH, UP, WIDTH, draw
@@ -23,7 +23,7 @@ class Screen:
         bus = instrument.sensors.bus
         assert bus  # the host refuses a board with a display and no bus
         self._instrument = instrument
-        self._display = Ssd1306(bus, address)
+        self.display = Ssd1306(bus, address)
         self._levels = bytearray(WIDTH)  # a ring
         self._newest = 0
         self._age_ms = 0
@@ -41,10 +41,9 @@ class Screen:
         self._stale = self._stale or instrument.alarm.shown() != self._shown
 
     def work(self) -> bool:
-        display = self._display
+        display = self.display
         if display.busy:
             display.send()
-            self._instrument.display_ok = display.ok
         elif self._stale:
             self._stale = False
             self._draw(display.buffer)
@@ -54,7 +53,7 @@ class Screen:
         return True
 
     def off(self) -> None:
-        self._display.off()
+        self.display.off()
 
     def _draw(self, frame: bytearray) -> None:
         instrument = self._instrument
@@ -71,7 +70,7 @@ class Screen:
             _invert(frame)
         draw(frame, 3, 0, self._advice())
         _bar(frame, level, alarm.peak)
-        draw(frame, 5, 0, f"peak {alarm.peak:<3} {instrument.detector.bouts_per_min:2} bouts/m")
+        draw(frame, 5, 0, self._figures())
         for x in range(WIDTH):
             height = 1 + self._levels[(self._newest + 1 + x) % WIDTH] * 14 // 100
             column = 0xFFFF << 16 - height
@@ -91,15 +90,22 @@ class Screen:
             notice = f"bump {instrument.bump.left_ms // 1000} s"
         return f"{notice:13}" + ("low batt" if instrument.battery.charge else "")
 
+    def _figures(self) -> str:
+        alarm, detector = self._instrument.alarm, self._instrument.detector
+        left_s = detector.ready_in_s()
+        if left_s:
+            return f"ready in {left_s // 60}:{left_s % 60:02}"
+        return f"peak {alarm.peak:<3} {detector.bouts_per_min:2} bouts/m"
+
     def _advice(self) -> str:
         instrument = self._instrument
         detector = instrument.detector
         if instrument.alarm.condition == LATCHED:
             return instrument.gas or "latched"
-        if detector.air_differs():
-            return "air unlike last time"
         if instrument.resumed:
             return "alarm from last time"
+        if detector.air_differs():
+            return "air unlike last time" if detector.knows_air() else "too low for clean air"
         if instrument.gas:
             return instrument.gas
         for index, fault in enumerate(detector.faults):
@@ -109,7 +115,7 @@ class Screen:
             return "give it a puff of gas"
         if detector.state <= LEARNING:
             return "not ready" if detector.knows_air() else "keep in clean air"
-        return ""
+        return "something in the air" if detector.state == TRACE else ""
 
 
 def _invert(frame: bytearray) -> None:

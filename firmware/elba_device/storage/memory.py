@@ -5,7 +5,7 @@ import json
 from elba_core import parameters
 from elba_core.codec import PARAMETERS, decode
 from elba_core.compat import TYPE_CHECKING, const
-from elba_core.states import AIR, HIGH, LOW
+from elba_core.states import AIR, HIGH, LOW, TRACE
 from elba_device.storage import files
 
 if TYPE_CHECKING:
@@ -37,6 +37,8 @@ class Memory:
         self._detector = detector
         self._age_ms = _SAVE_MS
         self._wanted = False
+        self._is_void = False  # a forced zero has disowned the stored air
+        self._known = 0  # channels whose usual air has been stored
         self._saving: Generator[None, None, None] | None = None
         self.namer: Namer | None = None
         self.failing = False
@@ -59,7 +61,7 @@ class Memory:
         self._draft(data)
         checksum = self._use(name, data)
         if name == "parameters":
-            self._age_ms, self._wanted = _STALE_MS, False
+            self._age_ms, self._wanted, self._is_void = _STALE_MS, False, False
         try:
             files.publish(PATHS[name])
         except OSError:
@@ -78,6 +80,7 @@ class Memory:
         if name == "parameters":
             document = decode(str(data, "utf-8"), PARAMETERS)
             parameters.load(self._detector, document)
+            self._known = self._detector.channels_knowing_air()
         else:
             from elba_core import naming  # a device without a model spends no heap on this
 
@@ -104,12 +107,23 @@ class Memory:
     def save_soon(self) -> None:
         self._wanted = True
 
-    def save_if_stale(self) -> None:
-        self._wanted = self._wanted or self._age_ms >= _STALE_MS
+    def save_for_alarm(self) -> None:
+        """In the first learning it saves the air from before the gas, for a reset to resume against."""
+        self._wanted = self._wanted or self._age_ms >= _STALE_MS or not self._known
+
+    def replace_air(self) -> None:
+        """After a forced zero. If the air is to be learned afresh, the stored one goes."""
+        self._wanted = self._is_void = True
+        self._known = self._detector.channels_knowing_air()
 
     def step(self, elapsed_ms: int) -> None:
-        self._age_ms = min(self._age_ms + elapsed_ms, _SAVE_MS)
-        if self._age_ms == _SAVE_MS and self._detector.state == AIR:
+        detector = self._detector
+        if self._age_ms < _SAVE_MS:
+            self._age_ms += elapsed_ms
+        elif AIR <= detector.state <= TRACE:
+            self._wanted = True
+        if self._known < len(detector.channels) and self._known < detector.channels_knowing_air():
+            self._known = detector.channels_knowing_air()
             self._wanted = True
 
     def work(self) -> bool:
@@ -137,3 +151,6 @@ class Memory:
         if document:
             yield from files.draft(piece.encode() for piece in document.pieces())
             files.publish(PATHS["parameters"])
+        elif self._is_void:
+            files.remove(PATHS["parameters"])
+        self._is_void = self._is_void and self._wanted  # the zero may have come during this save

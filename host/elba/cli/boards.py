@@ -59,6 +59,7 @@ def _describe(board: "Board") -> list["str | Table"]:
         _table(("Channel", "Sensor", "In gas", "Read every"), channels),
         "",
         _table(("Wire", "To"), board.wiring()),
+        *(f"\nNote: {caution}." for caution in board.cautions),
     ]
 
 

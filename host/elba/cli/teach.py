@@ -60,4 +60,4 @@ def teach(
                 f"device was left as it was. To use the model all the same: elba push {out}"
             )
         device.push(quantise(model))
-        guide.say("The device now names these gases, half a minute into an alarm.")
+        guide.say("The device now names these gases, half a minute into a trace or an alarm.")

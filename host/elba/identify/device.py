@@ -16,7 +16,7 @@ from elba_core import naming
 from elba_core.codec import Document
 from elba_core.compat import words
 from elba_core.detector import Detector
-from elba_core.states import GAS
+from elba_core.states import GAS, TRACE
 
 if TYPE_CHECKING:
     from elba.identify.model import Model
@@ -27,7 +27,7 @@ _EXTRA_LOOK_MS = 5000  # training also looks in between, from half the window on
 
 
 def device_samples(recording: Recording, layout: Layout, dense: bool) -> Samples | None:
-    """The device's looks during each alarm, as its own code takes them. `dense` adds more, for training."""
+    """The device's looks in each trace or alarm, as its own code takes them. `dense` adds some between."""
     channels = match_channels(recording, layout)
     sniffer = naming.Sniffer(len(recording.channels))
     spans, looks, features = labelled_spans(recording), [], []
@@ -35,7 +35,7 @@ def device_samples(recording: Recording, layout: Layout, dense: bool) -> Samples
 
     def watch(row: int, elapsed_ms: int, detector: Detector) -> None:
         nonlocal alarms, alarm_ms, start_row
-        alarm = detector.state == GAS
+        alarm = detector.state in (TRACE, GAS)
         if alarm and not sniffer.alarm:
             alarms, alarm_ms, start_row = alarms + 1, -elapsed_ms, row
         due = sniffer.step(elapsed_ms, alarm, detector)

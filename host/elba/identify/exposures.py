@@ -15,6 +15,7 @@ from elba_core.channel import OPEN
 _LEAD_S = 40  # of air before an exposure, whose first half is the baseline
 _OWN_BASELINE_S = 5  # where there is none
 _RECOVERY_S = 180
+_SHORTEST_TRACE_S = 15
 _LONGEST_S = 6 * 3600  # of an exposure that the features cover
 _ONSET, _STILL_THERE = 0.1, 0.9  # shares of the peak
 _PLAIN_RESPONSE = 0.2  # in ln R; a smaller one may just be the air wandering
@@ -43,12 +44,24 @@ def labelled_spans(recording: Recording) -> list[Span]:
 
 
 def find_spans(recording: Recording, whole: bool) -> list[Span]:
-    """The labelled exposures. Without labels, the `whole` recording or else the detector's alarms."""
+    """The labelled exposures. Without labels, the `whole` recording or else what the detector finds."""
     if spans := labelled_spans(recording):
         return spans
     if whole:
         return [Span(recording.time_s[0], recording.time_s[-1])]
-    return [Span(event.start_s, event.end_s) for event in detect(recording).events if event.state == "gas"]
+    return _detected_spans(recording)
+
+
+def _detected_spans(recording: Recording) -> list[Span]:
+    """Each unbroken run of trace and gas, but for the short traces that draughts make."""
+    detection = detect(recording)
+    state, time_s = detection.state, detection.time_s
+    edges = np.flatnonzero(np.diff(np.isin(state, ("trace", "gas")), prepend=False, append=False))
+    return [
+        Span(time_s[start], time_s[stop - 1])
+        for start, stop in edges.reshape(-1, 2)
+        if time_s[stop - 1] - time_s[start] >= _SHORTEST_TRACE_S or "gas" in state[start:stop]
+    ]
 
 
 def match_channels(recording: Recording, layout: Layout) -> list[int]:

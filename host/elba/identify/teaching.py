@@ -11,7 +11,7 @@ from elba_core import naming
 
 _EXPOSURE_S = naming.WINDOW_MS / 1000 + 10
 _REST_S = 60
-_ALARM_LIMIT_S = 60
+_RESPONSE_LIMIT_S = 60
 _RECOVERY_LIMIT_S = 1200
 _TRIES = 3
 # A gas's pattern shifts with its strength, so the rounds differ in that.
@@ -21,7 +21,7 @@ _DISTANCES = ("near the sensors", "twice as far away as before", "as close as yo
 def require_teachable(gases: Sequence[str]) -> None:
     if len(gases) < 2 or len({gas.casefold() for gas in gases}) < len(gases):
         raise InputError("name two or more different gases, such as: elba teach coffee ethanol")
-    if taken := [g for g in gases if g.casefold() in (AIR, EITHER, "gas") or split_dose(g)[0] != g]:
+    if taken := [g for g in gases if g.casefold() in (AIR, EITHER, "gas", "trace") or split_dose(g)[0] != g]:
         raise InputError(f"{listed(taken)} has another meaning as a recording's label: choose another name")
     require_device_names(list(gases))
 
@@ -40,18 +40,20 @@ def collect(guide: Guide, gases: Sequence[str], rounds: int) -> None:
 def _expose(guide: Guide, gas: str, where: str) -> None:
     for _ in range(_TRIES):
         guide.warm_up()
-        if any(sample.state == "gas" for sample in guide.stretch(AIR, _REST_S, "Clean air")):
+        rest = guide.stretch(AIR, _REST_S, "Clean air")
+        if rest[-1].senses_gas or any(sample.state == "gas" for sample in rest):
             guide.say("There is gas in the air already.")
             continue
         guide.ask(f"Hold the {gas} {where}, and press Enter.")
-        if guide.wait_until(lambda sample: sample.state == "gas", "Waiting for the alarm", _ALARM_LIMIT_S):
-            guide.device.mute()
-            guide.stretch(gas, _EXPOSURE_S, "Keep it there")
+        if guide.wait_until(lambda sample: sample.senses_gas, "Waiting for a response", _RESPONSE_LIMIT_S):
+            guide.stretch(gas, _EXPOSURE_S, "Keep it there", mute=True)
             guide.say(f"Take the {gas} away.")
-            guide.wait_until(lambda sample: sample.state == "air", "The sensors recover", _RECOVERY_LIMIT_S)
+            clean = guide.wait_until(lambda s: s.state == "air", "The sensors recover", _RECOVERY_LIMIT_S)
+            if clean and clean.shown == "gas":
+                guide.device.mute()  # acknowledges the alarm
             return
-        guide.say(f"That was too faint for an alarm. Take the {gas} away.")
+        guide.say(f"That was too faint for a trace. Take the {gas} away.")
         where = "closer than that"
     raise InputError(
-        f"{_TRIES} tries gave no alarm from clean air with the {gas}, so the device cannot name it"
+        f"{_TRIES} tries gave no trace from clean air with the {gas}, so the device cannot name it"
     )

@@ -21,6 +21,8 @@ _ADVICE = {
     "shorted": "Its output is at the supply. Look for a solder bridge or swapped wires.",
     "railed": "Its voltage is past the converter's range. In clean air, check the divider and load_ohm.",
     "frozen": "Its reading no longer moves at all. Check the wire to the converter, or replace the sensor.",
+    "cold": "It reads far above clean air, as it does without heat. Check the heater's supply and wires, and "
+    "that the sensor is warm; or else replace it. If it learned its air in gas, force a zero in clean air.",
     "silent": "Its converter or chip gives no readings. Check that part's power, SDA and SCL.",
     "invalid": "Its readings make no sense. Check its supply and heater.",
     "cannot write": "The flash is full or worn. Remove your own files from it.",
@@ -30,6 +32,8 @@ _CHIP_ADVICE = {
     "railed": "The chip answers, but its reading is at the end of its scale. If the air is clean, its "
     "sensing layer is damaged: replace it.",
     "frozen": "The chip answers, but its reading no longer moves at all. Replace it.",
+    "cold": "The chip answers, but reads far above the air that it learned. If it learned that in gas, force "
+    "a zero in clean air; or else replace it.",
     "invalid": "The chip answers, but its heater does not reach its temperature. Check its supply, and "
     "give each step of its profile more time.",
     "self-test": "The chip reports a broken heater or pixel. Check that it is the board file's part, and "

@@ -1,11 +1,14 @@
 """The whole calibration: warm up, clean air, a test gas if there is one, fit, push, bump test."""
 
+from statistics import fmean
+
 from elba.detection.fitting import fit
 from elba.errors import ElbaError, InputError
 from elba.link.guide import Guide
 from elba.recordings.recording import AIR
 from elba_core.codec import Document
 
+_MOST_TRACE = 0.2  # of the time in clean air; a draught makes a short trace, and belongs in the fit
 _GAS_S = 30
 _RESPONSE_LIMIT_S = 60
 _RECOVERY_LIMIT_S = 1800
@@ -34,7 +37,7 @@ def fit_and_push(guide: Guide, air_s: float, with_gas: bool | None) -> Document:
 
 
 def bump_test(guide: Guide) -> None:
-    """Has the device check that gas sets off its alarm. Raises ElbaError if it does not."""
+    """Has the device check that it responds to gas. Raises ElbaError if it does not."""
     if guide.ask("5. Bump test. Have a test gas ready and press Enter, or type skip.").lower() == "skip":
         guide.say("Skipped. Do a bump test before you rely on the device.")
         return
@@ -47,13 +50,13 @@ def bump_test(guide: Guide) -> None:
     verdict = next((event.detail for event in guide.events if event.what == "bump"), "gave no verdict")
     if not verdict.startswith("passed"):
         raise ElbaError(f"bump test {verdict}. Do not rely on the device until one has passed")
-    guide.say(f"Bump test {verdict}. Take the gas away; once it has gone, the button ends the alarm.")
+    guide.say(f"Bump test {verdict}. Take the gas away. If the alarm sounded, the button then ends it.")
 
 
 def _clean_air(guide: Guide, seconds: float) -> Span:
     samples = guide.stretch(AIR, seconds, "Recording clean air")
     states = {sample.state for sample in samples}
-    if "gas" in states:
+    if "gas" in states or fmean(sample.state == "trace" for sample in samples) > _MOST_TRACE:
         raise InputError("the device met gas in what should be clean air. Nothing was changed; try elsewhere")
     if "warmup" in states:
         raise InputError("the device restarted while it recorded clean air. Nothing was changed; try again")
@@ -63,7 +66,7 @@ def _clean_air(guide: Guide, seconds: float) -> Span:
 def _test_gas(guide: Guide) -> list[Span]:
     guide.warm_up()
     guide.say("Hold the gas by the sensors now.")
-    if not guide.wait_until(lambda s: s.state == "gas", "Waiting for a response", _RESPONSE_LIMIT_S):
+    if not guide.wait_until(lambda s: s.senses_gas, "Waiting for a response", _RESPONSE_LIMIT_S):
         guide.say("The sensors did not respond, so the fit uses clean air alone. Take the gas away.")
         return []
     start_s = guide.time_s

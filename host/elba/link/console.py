@@ -34,7 +34,7 @@ class NoAnswer(LinkLost):
 
 
 class OtherVersion(LinkError):
-    """The firmware speaks another version of the protocol."""
+    """The firmware speaks a later version of the protocol."""
 
 
 @dataclass
@@ -157,7 +157,7 @@ class Console:
         try:
             line = lines.parse(raw)
         except lines.VersionError as error:
-            raise OtherVersion(f"the firmware speaks {error}. Update it: elba flash") from None
+            raise OtherVersion(f"the firmware speaks {error}. Update Elba here, or run elba flash") from None
         except lines.LineError:
             if raw.strip():
                 self.damaged += 1

@@ -17,6 +17,7 @@ from elba_device import VERSION
 _LATE_SHARE = 0.01
 _FIRST_READINGS_S = 12  # the heaters are up by then
 _POLL_S = 0.2
+_SLOW_FAULTS = ("frozen", "cold")  # the detector finds these, and the self-test cannot
 
 
 @dataclass(frozen=True)
@@ -87,13 +88,13 @@ def _ohms(sensors: Answer) -> dict[str, int]:
 
 
 def _check_parts(device: Device, board: boards.Board | None, answer: Answer) -> Iterator[Finding]:
-    statuses = {line.fields.get("name"): line.fields.get("status") for line in answer.of_kind("sensor")}
+    statuses = {line.fields.get("name"): line.fields.get("status", "") for line in answer.of_kind("sensor")}
     sensors = {channel.name: channel.sensor for channel in device.identity.channels}
     checks, ohms = answer.of_kind("check"), _ohms(answer)
     found = _scan(device) if any("no answer" in line.text for line in checks) else None
     for line in checks:
         part = printable(line.fields.get("part", ""))
-        if problem := printable(line.text) or ("frozen" if statuses.get(part) == "frozen" else ""):
+        if problem := printable(line.text) or (statuses[part] if statuses.get(part) in _SLOW_FAULTS else ""):
             if found is not None and "no answer" in problem:
                 remedy = advice.for_silence(problem, found, board)
             else:
@@ -136,17 +137,24 @@ def _check_alarm(said: dict[str, str]) -> Iterator[Finding]:
             "Treat it as gas: ventilate, and find the source. Only in air that is known to be clean, "
             "force a zero by holding the button for 6 s."
         )
-        yield Finding("alarm", f"gas, at level {said.get('level')}", remedy)
+        text, knows_air = f"gas, at level {said.get('level')}", said.get("knows_air") == "1"
+        if "differs" in said:
+            text += f": {wording.start_in_gas(knows_air)}"
+            remedy += "" if knows_air else " First check load_ohm and divider_ohm in the board file."
+        yield Finding("alarm", text, remedy)
     elif said.get("shown") == "gas":
         remedy = (
             "There was gas; elba log says when. Press the button, or m in elba monitor, to acknowledge it."
         )
         yield Finding("alarm", f"latched, after a peak of {said.get('peak')}", remedy)
+    elif said.get("state") == "trace":
+        yield Finding("air", f"a trace, at level {said.get('level')}, which is no alarm", is_note=True)
 
 
 def _check_status(said: dict[str, str]) -> Iterator[Finding]:
     numbers = {key: int(value) for key, value in said.items() if value.isdecimal()}
     state = f"{said.get('state')}, {wording.clock(numbers.get('up', 0))} after its start"
+    state += f"; ready in {wording.clock(numbers['ready_in'])}" if "ready_in" in numbers else ""
     yield Finding("detector", state + ("" if numbers.get("knows_air") else "; it has yet to learn clean air"))
     if "battery_mv" in numbers:
         remedy = "Charge it." if said.get("battery") in ("low", "empty") else ""

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Protocol
 
 from elba.errors import InputError
 from elba.link.client import Device
+from elba.link.console import Refused
 from elba.link.messages import Event, Offline, Sample
 from elba.link.recorder import Recorder, Row, gather
 from elba.link.stream import follow
@@ -50,18 +52,16 @@ class Guide:
 
     def warm_up(self, ready: tuple[str, ...] = ("air",)) -> Sample:
         """Waits for one of the `ready` states."""
-        warned = False
+        told: set[str] = set()
 
         def is_ready(sample: Sample) -> bool:
-            nonlocal warned
-            if sample.state == "gas":
-                if not warned:
-                    self.say(
-                        "The device is in alarm. Take it to clean air. If it is there already, type zero."
-                    )
-                    warned = True
+            if sample.senses_gas and sample.state not in ready:
+                if sample.state not in told:
+                    told.add(sample.state)
+                    what = "is in alarm" if sample.state == "gas" else "senses a trace"
+                    self.say(f"The device {what}. Take it to clean air. If it is there already, type zero.")
                 if self.person.typed() == "zero":
-                    self.device.zero(force=True)
+                    self.device.zero(force=sample.state == "gas")
             return sample.state in ready
 
         if sample := self.wait_until(is_ready, "Waiting for the device to be ready", _WARM_UP_LIMIT_S):
@@ -75,11 +75,15 @@ class Guide:
             self._next(EITHER)
         return answer
 
-    def stretch(self, label: str, seconds: float, instruction: str) -> list[Sample]:
-        """Records that long with `label`, and counts down."""
+    def stretch(self, label: str, seconds: float, instruction: str, mute: bool = False) -> list[Sample]:
+        """Records that long with `label`, and counts down. With `mute`, it silences an alarm."""
         samples = [self._present(label)]
         while (left_s := seconds - (samples[-1].time_s - samples[0].time_s)) > 0:
             self.person.show(f"{instruction}: {clock(math.ceil(left_s))} left  [{summary(samples[-1])}]")
+            if mute and samples[-1].state == "gas":
+                mute = False
+                with suppress(Refused):  # the alarm has ended meanwhile
+                    self.device.mute()
             samples.append(self._sample(label))
         return samples
 

@@ -59,7 +59,7 @@ class Sample:
     """One step of the device's detector."""
 
     time_s: float  # by the device's clock, since the first sample of this connection
-    state: str  # warmup, learning, air, gas or fault
+    state: str  # warmup, learning, air, trace, gas or fault
     shown: str  # as `state`, but gas for as long as an alarm is latched
     level: int
     peak: int
@@ -70,10 +70,17 @@ class Sample:
     faults: dict[str, str]  # the faulty channels, and what is wrong with each
     temp_c: float | None
     rh_pct: float | None
-    gas: str  # in an alarm, with a gas model: identifying, unknown, or the name
-    air_differs: bool
+    gas: str  # in a trace or an alarm, with a gas model: identifying, unknown, or the name
+    ready_in_s: int  # the time left in warm-up or learning; otherwise 0
+    knows_air: bool  # False until it has learned the usual air
+    air_differs: bool  # the alarm is about the air that the sensors started in
     muted_s: int
     step: "Step"
+
+    @property
+    def senses_gas(self) -> bool:
+        """Whether there is a trace, or more."""
+        return self.state in ("trace", "gas")
 
     @classmethod
     def of(cls, raw: lines.Sample, channels: tuple[Channel, ...], run: int, time_ms: int) -> Self:
@@ -94,6 +101,8 @@ class Sample:
             temp_c=None if raw.temp_centi_c == NO_CLIMATE else raw.temp_centi_c / 100,
             rh_pct=None if raw.rh_centi_pct == NO_CLIMATE else raw.rh_centi_pct / 100,
             gas=printable(lines.unescape(raw.gas)),
+            ready_in_s=raw.ready_in_s,
+            knows_air=raw.knows_air,
             air_differs=raw.air_differs,
             muted_s=raw.muted_s,
             step=Step(run, raw.number, raw.revision, raw.elapsed_ms, bytes(raw.status)),

@@ -20,11 +20,18 @@ def faults(sample: Sample) -> str:
     return ", ".join(f"{name} {fault}" for name, fault in sample.faults.items())
 
 
+def start_in_gas(knows_air: bool) -> str:
+    """Why there is an alarm, although no sensor saw gas come."""
+    return "the air differs from last time" if knows_air else "a sensor is far below its range for clean air"
+
+
 def remarks(sample: Sample) -> list[str]:
     """All that qualifies the state."""
     said = [
         sample.gas,
-        "the air differs from last time" if sample.air_differs else "",
+        f"ready in {clock(sample.ready_in_s)}" if sample.ready_in_s else "",
+        "keep it in clean air" if sample.ready_in_s and not sample.knows_air else "",
+        start_in_gas(sample.knows_air) if sample.air_differs else "",
         LATCHED if sample.shown != sample.state else "",
         f"muted {sample.muted_s} s" if sample.muted_s else "",
         faults(sample),

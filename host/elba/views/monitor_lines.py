@@ -21,7 +21,7 @@ def plain(message: Sample | Event | Notice | Offline) -> str:
 
 
 def sample_line(sample: Sample) -> str:
-    state = sample.state.upper() if sample.state in ("gas", "fault") else sample.state
+    state = sample.state.upper() if sample.state in ("trace", "gas", "fault") else sample.state
     votes = "".join(name[0].upper() if vote else "-" for name, vote in sample.votes.items())
     readings = " ".join(f"{name}={ohms(value) if value else '-'}" for name, value in sample.ohms.items())
     line = f"{state:8} level {sample.level:3}  {votes}  {readings}"

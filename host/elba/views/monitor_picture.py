@@ -20,12 +20,14 @@ _BANNERS = {
     "warmup": ("NOT READY: warming up", "black on yellow"),
     "learning": ("NOT READY: learning clean air", "black on yellow"),
     "air": ("CLEAN AIR", "black on green"),
+    "trace": ("TRACE: something new is in the air", "black on bright_cyan"),
     "gas": ("GAS", "bright_white on red"),
     "latched": ("GAS WAS HERE: press m to acknowledge", "black on dark_orange"),
     "fault": ("SENSOR FAULT", "bright_white on dark_magenta"),
     "offline": ("NO DATA: the state of the air is unknown", "bright_yellow on grey23"),
 }
-_INKS = {"air": "green", "gas": "red", "fault": "magenta"}
+_INKS = {"air": "green", "trace": "bright_cyan", "gas": "red", "fault": "magenta"}
+_RANKS = {"trace": 1, "fault": 2, "gas": 3}  # a column shows the worst of its time
 
 
 @dataclass
@@ -61,7 +63,8 @@ class Picture:
         held = {n: None if n in sample.faults else ohms or last.get(n) for n, ohms in sample.ohms.items()}
         if self._columns and self._columns[-1].index == index:
             column = self._columns[-1]
-            column.ohms, column.state = held, "gas" if column.state == "gas" else sample.state
+            column.ohms = held
+            column.state = max(sample.state, column.state, key=lambda state: _RANKS.get(state, 0))
         else:
             self._columns.append(_Column(index, sample.state, held))
 
@@ -71,7 +74,6 @@ class Picture:
         if sample:
             kind = "latched" if sample.shown == "gas" != sample.state else sample.state
             detail = "; ".join(r for r in wording.remarks(sample) if r != wording.LATCHED)
-            detail = detail or ("keep it in clean air" if kind in ("warmup", "learning") else "")
         else:
             kind, detail = "offline", self._trouble or "the device has stopped sending"
         title, style = _BANNERS[kind]
@@ -121,7 +123,7 @@ def _votes(sample: Sample | None) -> Text:
     for model, vote in sample.votes.items():
         score = sample.scores[model]
         text = f"  {'●' if vote else '○'} {model} {'-' if score is None else f'{score:.1f}':4}"
-        line.append(text, "bold red" if vote else "")
+        line.append(text, "bold bright_cyan" if vote else "")
     return line
 
 

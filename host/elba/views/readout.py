@@ -11,7 +11,14 @@ from rich.text import Text
 from elba.link.messages import Event, Sample
 from elba.link.wording import clock, ohms, remarks
 
-_COLOURS = {"warmup": "yellow", "learning": "yellow", "air": "green", "gas": "red", "fault": "magenta"}
+_COLOURS = {
+    "warmup": "yellow",
+    "learning": "yellow",
+    "air": "green",
+    "trace": "bright_cyan",
+    "gas": "red",
+    "fault": "magenta",
+}
 _BLOCKS = "▁▂▃▄▅▆▇█"
 _WIDTH = 88
 _HISTORY = 280  # samples
@@ -48,15 +55,15 @@ class Readout:
         rows.add_row("level", level, f"{sample.level:3}  peak {sample.peak}")
         rows.add_row("", "", f"{sample.bouts_per_min:3}  bouts/min")
         for name, value in sample.ohms.items():
-            trace = Text(_trace([past.ohms[name] for past in self._samples], graph_width, blocks), "cyan")
+            trace = Text(_trace([past.ohms[name] for past in self._samples], graph_width, blocks), "blue")
             rows.add_row(Text(name), trace, f"{ohms(value):>6} ohm" if value else "")
         rows.add_row()
         for name, score in sample.scores.items():
             # Logarithmic, with the threshold a quarter of the way along.
             share = math.log2(1 + (score or 0)) / 4
             vote = sample.votes[name]
-            bar = _bar(share, graph_width, "red" if vote else "green", blocks, 0.25)
-            rows.add_row(name, bar, Text("votes gas", "bold red") if vote else "")
+            bar = _bar(share, graph_width, "bright_cyan" if vote else "green", blocks, 0.25)
+            rows.add_row(name, bar, Text("votes trace", "bold bright_cyan") if vote else "")
 
         headline = Text.assemble(
             (f"  {sample.shown.upper()}  ", f"bold reverse {colour}"), "  ", ", ".join(remarks(sample))

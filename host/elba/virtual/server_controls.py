@@ -24,13 +24,13 @@ HELP = """\
 gas [NAME] [PPM]   release gas until you clear it: ethanol, unless you name methane, propane, ...
 clear              take the gas away
 press [SECONDS]    press the button; 3 zeroes, and 7 forces a zero
-break NAME [HOW]   a sensor or chip is unplugged, shorted, saturated or frozen;  mend NAME
+break NAME [HOW]   a sensor or chip is unplugged, shorted, saturated, frozen or cold;  mend NAME
 unplug, plug       the USB cable; the board runs on
 reset              the board's reset button
 speed N            run at N times real time
 quit"""
 
-_BREAKS = ("unplugged", "shorted", "saturated", "frozen")
+_BREAKS = ("unplugged", "shorted", "saturated", "frozen", "cold")
 _MEASURABLE = 10  # how far a replayed sensor may lie from the board's own before it is scaled
 
 
@@ -43,6 +43,7 @@ class Stage:
         self.port = self.server.port
         chips = [part["driver"] for part in board.config["parts"] if part["driver"] != "adc"]
         self._parts = [*(channel.name for channel in board.channels), *dict.fromkeys(chips)]
+        self._analog = [board.channels[at].name for each in self.board.rig.elements for at in each.channels]
         self._deeds: deque[Callable[[], None]] = deque()
         self.board.on_sleep = self._do_deeds
         self.board.start(speed)
@@ -69,6 +70,8 @@ class Stage:
                 return f"Pressed for {seconds:g} s."
             case ["break", part, *words] if len(words) <= 1:
                 name, how = _one_of(part, self._parts), _one_of(words[0] if words else _BREAKS[0], _BREAKS)
+                if how == "cold" and name not in self._analog:
+                    raise InputError(f"only an analog sensor's heater can fail, and {name} is none")
                 self._deeds.append(lambda: board.rig.fail(name, how))
                 return f"{name} is {how}."
             case ["mend", part]:
@@ -116,8 +119,9 @@ def replay_on(board: Board, recording: Recording) -> tuple[Replay, list[str]]:
     notes = []
     for index, (name, column) in enumerate(zip(wanted, columns, strict=True)):
         read = ohms[np.isfinite(ohms[:, index]), index]
-        scale = board.air_ohms[index] / np.median(read) if read.size else 1.0
-        scaled = abs(math.log(scale)) > math.log(_MEASURABLE)
+        scale = board.air_ohms[index] / float(np.median(read)) if read.size else 1.0
+        least = board.config["air_ranges"][index][0]  # below it, a first start is an alarm
+        scaled = abs(math.log(scale)) > math.log(_MEASURABLE) or board.air_ohms[index] < scale * least
         if scaled:
             ohms[:, index] *= scale
         if scaled or not by_name:

@@ -12,8 +12,9 @@ def test_clean_air_is_quiet_through_the_heater_phases_and_a_leak_alarms(new, boa
     assert bench.shown(460 if board == "mq7" else 60) == {"air"}
     assert [event.text for event in bench.events("self-test")] == ["passed"]
     assert not bench.events("gas") + bench.events("fault")
-    bench.gas(0.5)
-    bench.until("gas", limit_s=4)
+    bench.gas(2.5)
+    bench.until("trace", limit_s=4)
+    bench.until("gas", limit_s=12)
     assert {sample.elapsed_ms for sample in bench.samples} == {bench.config["period_ms"]}
     assert bench.status()["late"] == "0"
 
@@ -32,7 +33,7 @@ def test_carbon_monoxide_that_only_the_mq7_sees_alarms(ready):
     bench = ready(board="mq7")
     bench.run(600)
     bench.set("world.pattern", [0, 1])
-    bench.gas(1.0)
+    bench.gas(1.5)
     bench.until("gas", limit_s=160)
 
 

@@ -71,7 +71,7 @@ def live(seen):
     run(app, 5, seen, False)  # the self-test
     if locked:
         let_the_fakes_off(app.instrument)
-    ready_s = 60 if app.instrument.detector.knows_air else 300
+    ready_s = 100 if app.instrument.detector.knows_air() else 300
     for gas, seconds in (0, ready_s), (1.5, 10), (0, 60), (0, 1), (1.5, 30):
         hardware.world.gas = gas
         run(app, 10, seen, locked)

@@ -78,7 +78,7 @@ def test_what_a_refused_push_says_to_run_gives_a_model_that_the_device_uses(tmp_
             guide.warm_up()
             guide.stretch("air", 60, "")
             stage.tell("gas ethanol 50")
-            assert guide.wait_until(lambda sample: sample.state == "gas", "", 60).gas == "identifying"
+            assert guide.wait_until(lambda sample: sample.senses_gas, "", 60).gas == "identifying"
 
 
 @pytest.mark.parametrize(
@@ -128,23 +128,25 @@ def test_a_virtual_bme688_is_taught_and_then_names_other_strengths(tmp_path, mon
                 guide.warm_up()
                 guide.stretch("air", 60, "")
                 stage.tell(f"gas {deed}")
-                assert guide.wait_until(lambda sample: sample.state == "gas", "", 60).gas == "identifying"
+                assert guide.wait_until(lambda sample: sample.senses_gas, "", 60).gas == "identifying"
                 named = guide.wait_until(lambda sample: sample.gas != "identifying", "", 60)
                 said.append((named.state, named.gas))
                 stage.tell("clear")
-                guide.wait_until(lambda sample: sample.state == "air", "", 1200)
+                if guide.wait_until(lambda sample: sample.state == "air", "", 3600).shown == "gas":
+                    device.mute()
             logged = " ".join(map(str, device.log()))
     names = ["ethanol", "coffee", "unknown", "coffee", "ethanol"]
-    assert said == [("gas", name) for name in names]
+    assert [name for _, name in said] == names
+    assert {state for state, _ in said} == {"trace", "gas"}
     assert "coffee" in logged
     model = elba.load_model("m.model")
     assert list(model.identify(guide.recording()).groupby("start_s")["gas"].first()) == names
     assert quantise(elba.train("m.csv.gz", device=True)).text() == quantise(model).text()
 
 
-def test_teaching_gives_up_on_a_gas_that_raises_no_alarm():
+def test_teaching_gives_up_on_a_gas_that_makes_no_trace():
     with rig.served("bme688", speed=300) as stage, elba.connect(stage.port) as device:
         teacher = Teacher(stage)
         teacher.say = teacher.heard.append
-        with pytest.raises(elba.InputError, match=r"no alarm.*water"):
+        with pytest.raises(elba.InputError, match=r"no trace.*water"):
             collect(Guide(device, teacher), ["water", "ethanol"], 3)

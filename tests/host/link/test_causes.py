@@ -132,6 +132,16 @@ def test_a_fault_inside_a_chip_is_not_blamed_on_its_wires(board, spoil, blamed):
     assert blamed in text and not re.search("SDA|divider", text)
 
 
+def test_a_sensor_that_has_gone_cold_is_named_with_its_heater():
+    world = plain_air("mics6814")
+    with served("mics6814", speed=300, world=world) as stage:
+        with api.connect(stage.port) as device:
+            next(sample for sample in device if sample.state == "air")
+            world.air_ohms[1] *= 30
+            next(sample for sample in device if sample.faults)
+        assert re.search("FAIL nh3 cold .* heater's supply", doctor(stage))
+
+
 def test_red_and_ox_swapped():
     world = plain_air("mics6814")
     with served("mics6814", world=world) as stage:
@@ -163,6 +173,9 @@ def test_all_is_not_well_in_an_alarm_or_while_it_is_latched():
                 next(sample for sample in device if sample.state == state)
 
         await_state("air")
+        world.gas = 0.3
+        await_state("trace")
+        assert re.search("note air a trace.*All is well", doctor(stage))
         world.gas = 1.5
         await_state("gas")
         assert "FAIL alarm gas" in doctor(stage)
@@ -177,6 +190,7 @@ def test_a_board_without_a_button_or_any_signal_is_told_what_that_means(tmp_path
     with served(mine, bare=True) as stage:
         flashed = elba("flash", "--board", mine, "--port", stage.port)
         text = doctor(stage, "--board", mine)
+    assert "Note: no [button]" in elba("boards", mine).out
     assert flashed.status == 0 and "no [button]" in flashed.out and "no [buzzer]" in flashed.out
     assert "note panel no [button]" in text
     assert len(boards.Board("mine", "latching = false\n" + mine.read_text()).cautions) == 1

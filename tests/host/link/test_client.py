@@ -145,7 +145,7 @@ def test_a_board_that_another_tool_left_stopped_is_started(monkeypatch, left_wit
 
 
 def other_version():
-    body = b"sample n=1 *2:"
+    body = b"sample n=1 *3:"
     return body + f"{crc16(body, 0, len(body), CRC_START):04X}\r\n".encode()
 
 
@@ -156,7 +156,7 @@ def other_version():
         (b"$GPGGA,123519,4807.038,N\r\n" + b"\xaa" * 5000, "not Elba's"),
         (b"\r\nNameError\r\n>>> ", "MicroPython, but not Elba"),
         (b"OSError: 2\r\n" + lines.compose("halt", [("reason", "incomplete")]), "It reports OSError: 2"),
-        (other_version(), "another version"),
+        (other_version(), "a later version"),
     ],
     ids=range(5),
 )

@@ -247,7 +247,9 @@ class Chip:
     def __init__(self, stage, rom, blank):
         self.stage, self.rom, self.blank = stage, rom, blank
         self.in_rom, self._said = False, Babble()
+        self._is_wired = False
         stage.server._wire = self
+        eventually(lambda: self._is_wired)  # until then, the board's own banner could reach the port
 
     def write(self, data):
         if data.startswith(b"\xc0\x00\x08"):
@@ -267,6 +269,7 @@ class Chip:
             self.stage.board.write(data)
 
     def read(self, timeout):
+        self._is_wired = True
         if self.in_rom or self.blank:
             self.stage.board.read()
             return self._said.read(timeout)

@@ -34,7 +34,7 @@ def test_flash_record_fit_push_alarm_and_log_on_real_micropython(tmp_path):
 
             def release_once_recording(data):
                 if leak.exists() and leak.stat().st_size > 8000:
-                    board.set_gas(0.8)
+                    board.set_gas(1.5)
                 return data
 
             cable.up = release_once_recording

@@ -43,6 +43,10 @@ def test_an_alarm_shows_its_level_votes_gas_and_plot():
     ("last", "title"),
     [
         (sample(2, "warmup"), "NOT READY"),
+        (sample(2, "learning", ready_in=125, knows_air=0), "ready in 2:05; keep it in clean air"),
+        (sample(2, "trace"), "TRACE"),
+        (sample(2, "gas", differs=1), "differs from last time"),
+        (sample(2, "gas", differs=1, knows_air=0), "below its range for clean air"),
         (sample(2, shown="gas", latched=1), "GAS WAS HERE"),
         (sample(2, "fault", ohm="shorted", faults="shorted"), "mq0 shorted"),
         (Offline("unplugged"), "NO DATA"),
@@ -69,7 +73,7 @@ def test_sixteen_channels_on_any_screen(size):
 
 def test_the_bell_rings_once_for_each_alarm_and_loss():
     messages = [
-        sample(1),
+        sample(1, "trace"),
         sample(2, "gas"),
         Notice(""),
         sample(3, "gas"),

@@ -1,4 +1,5 @@
 import socket
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -40,11 +41,19 @@ def test_the_raw_repl_runs_code_and_reports_errors_as_mpremote_expects(paste):
 def test_what_can_be_typed():
     with served(speed=200) as stage, api.connect(stage.port) as device:
         assert stage.tell("what?") == HELP
-        for line in ("gas unicorn", "gas ethanol -1", "speed nan", "break mq9", "break mq2 badly", "press x"):
+        for line in (
+            "gas unicorn",
+            "gas ethanol -1",
+            "speed nan",
+            "break mq9",
+            "break mq2 badly",
+            "break ads1115 cold",
+            "press x",
+        ):
             with pytest.raises(api.InputError):
                 stage.tell(line)
         next(sample for sample in device if sample.state == "air")
-        assert stage.tell("Gas 80ppm") == "Released 80 ppm of ethanol."
+        assert stage.tell("Gas 800ppm") == "Released 800 ppm of ethanol."
         next(sample for sample in device if sample.state == "gas")
         stage.tell("press")
         assert any(sample.muted_s for sample, _ in zip(device, range(2000), strict=False))
@@ -52,15 +61,17 @@ def test_what_can_be_typed():
 
 def test_a_recording_of_other_sensors_is_adapted_and_played():
     time_s = np.arange(100.0)
-    ohms = np.column_stack([np.full(100, 20e3), np.full(100, 9e6)])
+    ohms = np.column_stack([np.full(100, 80e3), np.full(100, 9e6)])
     recording = Recording((api.Channel("a"), api.Channel("b")), time_s, ohms, np.zeros((100, 2), np.uint8))
     world, notes = replay_on(boards.load("starter"), recording)
     assert notes == ["mq2 plays a", "mq5 plays b, times 0.0644 to suit its circuit", "mq6 plays a"]
+    low = replace(recording, ohms=ohms * [1, 0.01])  # measurable, but it would be an alarm
+    assert "times 6.44" in replay_on(boards.load("starter"), low)[1][1]
     with served(world=world) as stage, api.connect(stage.port) as device:
         sample = next(sample for sample in device if sample.step.number > 40)
         with pytest.raises(api.InputError, match="recording"):
             stage.tell("gas")
-    assert list(sample.ohms.values()) == pytest.approx([20e3, 580e3, 20e3], rel=0.02)
+    assert list(sample.ohms.values()) == pytest.approx([80e3, 580e3, 80e3], rel=0.02)
 
 
 def test_a_folder_of_other_files_is_not_taken_for_a_flash(tmp_path):

@@ -21,7 +21,7 @@ def test_the_plain_demo_meets_a_leak():
     events = [
         line.split(">> ")[1].split()[0].rstrip(":") for line in result.output.splitlines() if ">>" in line
     ]
-    assert events == ["start", "self-test", "ready", "gas", "mute", "clear", "acknowledge"]
+    assert events == ["start", "self-test", "ready", "trace", "gas", "mute", "clear", "acknowledge"]
 
 
 def test_the_story_is_true_and_takes_well_under_a_minute(moments):
@@ -29,6 +29,7 @@ def test_the_story_is_true_and_takes_well_under_a_minute(moments):
     levels = {moment.story: moment.sample.level for moment in moments}
     assert "peaks" in max(levels, key=levels.get)
     assert {moment.sample.shown for moment in moments if moment.story.startswith("Ready")} == {"air"}
+    assert {moment.sample.shown for moment in moments if moment.story.startswith("A trace")} == {"trace"}
     assert moments[-1].sample.shown == "air"
 
 
@@ -37,7 +38,7 @@ def test_the_readout_fits_the_terminal(moments, width, encoding):
     readout = Readout("title")
     for moment in moments:
         readout.add(moment.story, moment.sample, moment.events)
-        if moment.sample.level > 20:
+        if moment.sample.shown == "gas":
             break
     console = Console(file=io.TextIOWrapper(io.BytesIO(), encoding), width=width, record=True)
     console.print(readout)

@@ -1,0 +1,9 @@
+"""The two ways in which the firmware says no."""
+
+
+class Halt(Exception):
+    """Ends the loop on purpose. The arguments are the `halt` line's reason and text."""
+
+
+class Refused(Exception):
+    """Not possible in this state. The argument says why."""
