@@ -108,7 +108,7 @@ class _Plot:
             for name, column in states.items()
             if column is not None
         }
-        if (labels := recording.labels) is not None:
+        if (labels := recording.labels) is not None and any(labels):
             strips["label"] = [(labels == AIR, air), (labels == EITHER, _EITHER), (is_gas(labels), _TRACE)]
         if (siren := recording.siren) is not None:
             strips["siren"] = [(siren == NO, air), (siren == EITHER, _EITHER), (siren == YES, _GAS)]
