@@ -18,7 +18,7 @@ from elba_core import snapshot
 from elba_core.channel import Channel
 from elba_core.detector import Detector
 from elba_core.neighbours import CAPACITY
-from elba_core.states import AIR, GAS, LEARNING, NEIGHBOURS, NO_SCORE
+from elba_core.states import AIR, GAS, LEARNING, NEIGHBOURS, NO_SCORE, TRACE
 from tools import callgrind, toolchain
 from tools.callgrind import Excerpt
 from tools.kernels import emulator, mpy, recorder, source
@@ -60,7 +60,7 @@ def find_excerpts(channels: Sequence[Channel], steps: list[Step]) -> dict[int, E
         searched.append(full and states[-1] == GAS and detector.scores_q8()[NEIGHBOURS] != NO_SCORE)
     size = _EXCERPT_STEPS
     alarms = (row for row in range(1, len(steps)) if states[row - 1] != GAS and searched[row])
-    starts = {LEARNING: states.index(AIR) - size, AIR: states.index(GAS) - size - 20, GAS: next(alarms, 0)}
+    starts = {LEARNING: states.index(AIR) - size, AIR: states.index(TRACE) - size - 20, GAS: next(alarms, 0)}
 
     detector, done, excerpts = Detector(channels), 0, {}
     for state, start in starts.items():

@@ -154,9 +154,9 @@ class Track:
     def _follow_slowly(self, level: int, seconds: int, finding: int, in_alarm: bool) -> None:
         air, warm_up = self.air, self.warm_up
         is_warm = warm_up.age_s >= tuning.WARM_S
-        if not in_alarm:
+        if not in_alarm and finding != PLUME:
             air.follow_usual(level, seconds, is_warm)  # a start never moves it toward gas
-            air.follow_background(level, seconds, 0 if finding == PLUME else warm_up.settling_rate())
+            air.follow_background(level, seconds, warm_up.settling_rate())
         if not is_warm:
             air.check_start(level, warm_up.shortfall())
         air.measure_lag(level, seconds)
@@ -174,8 +174,8 @@ class Track:
         return self.noise.limit(sensitivity, self.air.scale) if self.phase == READY else 0
 
     def highest_air(self, limit: int) -> int:
-        """Far more things than gas raise a resistance, so a rise must be twice as large to count."""
-        return HIGHEST if self.direction == FALLS else self.air.band_top() + limit
+        """Far more things than gas raise a resistance, so a rise must be larger to count."""
+        return HIGHEST if self.direction == FALLS else self.air.band_top() + max(limit, tuning.LEAST_RISE)
 
     def recall(self, usual: int, age_s: int, swing: int) -> None:
         """Takes stored air, unless it has its own."""
