@@ -10,13 +10,15 @@ from elba_core.fixed import clamp, follow, share
 _COLDEST_CENTI_C = const(-5000)
 _HOTTEST_CENTI_C = const(12_500)
 _WETTEST_CENTI_PCT = const(11_000)  # hygrometers overshoot
-_LONGEST_SLEW_MS = const(10_000)  # among slow readings, a glitch is still one reading
+_LONGEST_SLEW_S = const(10)  # among slow readings, a glitch is still one reading
+_PER_CENTI_C = tuning.PER_DEGREE // 100
+_PER_CENTI_PCT = tuning.PER_RH_PCT // 100
 
 
 class Climate:
     def __init__(self) -> None:
-        self.temp_centi_c = 2200  # these stand in for what is not measured
-        self.rh_centi_pct = 4500
+        self.warmth = (2200 - _COLDEST_CENTI_C) * _PER_CENTI_C  # 22 C and 45 %RH, unless they are measured
+        self.dampness = 4500 * _PER_CENTI_PCT
         self.measured = 0  # 0 until there is a measurement
         self.felt = 0
         self.recent = 0
@@ -24,49 +26,52 @@ class Climate:
         self.dampest = 0
         self.usual = 0  # in which the usual air was learned
         self.learning_s = tuning.LEARNING_S
+        self.unreviewed_s = 0
         self.correction = 0  # to add to a level
         self.mirrored_correction = 0
         self.doubt = 0  # how much of a plume may be climate
         self.standing_doubt = 0  # the same for a standing trace
 
-    def measure(self, elapsed_ms: int, temp_centi_c: int, rh_centi_pct: int) -> None:
+    def measure(self, temp_centi_c: int, rh_centi_pct: int) -> None:
         """An impossible value, such as NO_CLIMATE, leaves the last one standing."""
         known = self.measured
-        if _COLDEST_CENTI_C <= temp_centi_c <= _HOTTEST_CENTI_C:
-            self.temp_centi_c = temp_centi_c
-            known = 1
+        if _COLDEST_CENTI_C < temp_centi_c <= _HOTTEST_CENTI_C:
+            self.warmth = known = (temp_centi_c - _COLDEST_CENTI_C) * _PER_CENTI_C
         if 0 <= rh_centi_pct <= _WETTEST_CENTI_PCT:
-            self.rh_centi_pct = rh_centi_pct
+            self.dampness = rh_centi_pct * _PER_CENTI_PCT
             known = 1
         if known:
-            warmth = (self.temp_centi_c - _COLDEST_CENTI_C + 1) * (tuning.PER_DEGREE // 100)
-            self._slew(elapsed_ms, warmth + self.rh_centi_pct * (tuning.PER_RH_PCT // 100))
-
-    def _slew(self, elapsed_ms: int, climate: int) -> None:
-        if not self.measured:
-            self.measured = self.felt = self.recent = self.driest = self.dampest = climate
-        most = (
-            tuning.CLIMATE_SLEW // 1000 * (elapsed_ms if elapsed_ms < _LONGEST_SLEW_MS else _LONGEST_SLEW_MS)
-        )
-        self.measured += clamp(climate - self.measured, -most, most)
-        doubt = abs(self.measured - self.recent) - tuning.CLIMATE_NOISE
-        self.doubt = doubt if doubt > 0 else 0
+            self.measured = measured = self.warmth + self.dampness
+            change = measured - self.recent if measured > self.recent else self.recent - measured
+            self.doubt = change - tuning.CLIMATE_NOISE if change > tuning.CLIMATE_NOISE else 0
 
     def tick(self, seconds: int) -> None:
         if not self.measured:
             return
-        self.felt = felt = follow(self.felt, self.measured, seconds, tuning.CLIMATE_LAG_S)
-        self.recent = follow(self.recent, felt, seconds, tuning.CLIMATE_RECENT_S)
+        if not self.felt:
+            self.felt = self.recent = self.driest = self.dampest = self.measured
+        most = tuning.CLIMATE_SLEW * (seconds if seconds < _LONGEST_SLEW_S else _LONGEST_SLEW_S)
+        self.felt += clamp(follow(0, self.measured - self.felt, seconds, tuning.CLIMATE_LAG_S), -most, most)
+        self.recent = follow(self.recent, self.felt, seconds, tuning.CLIMATE_RECENT_S)
+        self.unreviewed_s += seconds
+        if self.unreviewed_s >= tuning.REVIEW_S or self.learning_s > 0:
+            self._review(self.felt, self.unreviewed_s)
+        self.correction = _correction(self.felt - self.usual)
+        self.mirrored_correction = _correction(self.usual - self.felt)
+        to_driest, to_dampest = self.felt - self.driest, self.dampest - self.felt
+        self.standing_doubt = share(
+            to_driest if to_driest > to_dampest else to_dampest, tuning.CLIMATE_PAST_Q8
+        )
+
+    def _review(self, felt: int, seconds: int) -> None:
+        self.unreviewed_s = 0
         self.driest = min(follow(self.driest, felt, seconds, tuning.CLIMATE_PAST_S), felt)
         self.dampest = max(follow(self.dampest, felt, seconds, tuning.CLIMATE_PAST_S), felt)
+        most = tuning.USUAL_RATE * seconds
+        self.usual += clamp(felt - self.usual, -most, most)
         if self.learning_s > 0:
             self.learning_s -= seconds
             self.usual = self.driest = self.dampest = felt
-        most = tuning.USUAL_RATE * seconds
-        self.usual += clamp(felt - self.usual, -most, most)
-        self.correction = _correction(felt - self.usual)
-        self.mirrored_correction = _correction(self.usual - felt)
-        self.standing_doubt = share(max(felt - self.driest, self.dampest - felt), tuning.CLIMATE_PAST_Q8)
 
     def recall(self, usual: int) -> None:
         if usual:
@@ -76,4 +81,6 @@ class Climate:
 
 def _correction(fall: int) -> int:
     """It may excuse a fall, but hardly make one."""
-    return min(fall, tuning.MOST_EXCUSED) if fall > 0 else fall // tuning.DRY_SHARE
+    if fall < 0:
+        return fall // tuning.DRY_SHARE
+    return fall if fall < tuning.MOST_EXCUSED else tuning.MOST_EXCUSED

@@ -9,16 +9,17 @@ every few steps. The host reads the detector through the attributes and methods 
 """
 
 from elba_core import tuning
-from elba_core.channel import MAX_CHANNELS, RISES, Channel, direction_of
+from elba_core.bands import Bands, Evidence
+from elba_core.channel import FALLS, MAX_CHANNELS, RISES, Channel, direction_of
 from elba_core.climate import Climate
 from elba_core.compat import TYPE_CHECKING, const, ptr8, ptr32, words
 from elba_core.ensemble import Ensemble
-from elba_core.evidence import Evidence
-from elba_core.fixed import BIAS, root, share
+from elba_core.fixed import BIAS, HIGHEST, root, share
+from elba_core.health import screen
 from elba_core.intake import Intake, level_of_ohms
 from elba_core.states import AIR, FAULT, GAS, LEARNING, NORMAL, TRACE, WARMUP
 from elba_core.trace import CALM, STANDING, Trace
-from elba_core.track import Track
+from elba_core.track import OUT, READY, Track
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -43,10 +44,16 @@ class Detector:
         self.climate = Climate()
         self.intake = Intake([track.direction == RISES for track in self.tracks])
         self.evidence = Evidence(count)
+        self.tripwires = Bands(count)  # outside these, a set point needs a look
+        self.origins = Bands(count)  # the level is the distance from these
         self.ensemble = Ensemble(count)
         self.trace = Trace()
         self.spans_ms = words(count)
+        self.waiting = 0  # a bit for each channel whose last reading was not a good one
+        self.is_crossing = False
+        self.in_alarm = False
         self.since_tick_ms = 0
+        self.tick_ms = tuning.EARLY_TICK_MS
         self.quiet_state = WARMUP
 
         self.state = WARMUP  # one of elba_core.states
@@ -60,77 +67,124 @@ class Detector:
         """Takes the readings whose status is FRESH, and returns the state. Allocates nothing."""
         if not 0 < elapsed_ms < _LONGEST_STEP_MS:
             elapsed_ms = _LONGEST_STEP_MS if elapsed_ms > 0 else 1
+        climate, intake, evidence = self.climate, self.intake, self.evidence
         self.since_tick_ms += elapsed_ms
-        seconds = (self.since_tick_ms + 500) // 1000 if self.since_tick_ms > tuning.TICK_MS else 0
-        self.climate.measure(elapsed_ms, temp_centi_c, rh_centi_pct)
-        if seconds:
-            self.climate.tick(seconds)
-        in_alarm = self._sense(elapsed_ms, ohms, status)
-        self._vote(elapsed_ms)
-        if seconds:
-            self._tick(seconds, in_alarm)
-            in_alarm = self._in_alarm()
-        return self._conclude(in_alarm)
+        is_due = self.since_tick_ms > self.tick_ms
+        unusual = screen(self.spans_ms, ohms, status, intake.count, elapsed_ms) | self.waiting
+        if unusual and self._examine(unusual, elapsed_ms, ohms, status):
+            is_due = True
+        climate.measure(temp_centi_c, rh_centi_pct)
+        if is_due:
+            climate.tick(self.since_tick_ms // 1000)
+        intake.take(ohms, self.spans_ms, climate.correction, climate.mirrored_correction)
 
-    def _sense(self, elapsed_ms: int, ohms: ptr32, status: ptr8) -> bool:
-        tracks, spans_ms, levels = self.tracks, self.spans_ms, self.intake.levels
-        for i in range(len(tracks)):
-            spans_ms[i] = tracks[i].health.check(elapsed_ms, ohms[i], status[i])
-        self.intake.take(ohms, spans_ms, self.climate.correction, self.climate.mirrored_correction)
-        in_alarm = False
-        for i in range(len(tracks)):
-            if spans_ms[i]:
-                tracks[i].sense(levels[i], spans_ms[i])
-            in_alarm = in_alarm or tracks[i].set_point.raised
-        return in_alarm
+        shift = evidence.weigh(intake.levels, climate.doubt + tuning.WANDER * (elapsed_ms >> 10))
+        self.votes = votes = self.ensemble.vote(evidence.z_q8, shift, elapsed_ms)
+        if votes or self.trace.linger_ms:
+            self.trace.vote(self.ensemble.carries(votes, not self.trace.linger_ms), elapsed_ms)
+        if is_due:
+            self._tick()
+        if self.is_crossing or self.tripwires.farthest(intake.levels):
+            self._check_set_points()
+        return self._conclude()
 
-    def _vote(self, elapsed_ms: int) -> None:
-        shift = self.evidence.weigh(
-            self.intake.levels, self.climate.doubt + tuning.WANDER * (elapsed_ms >> 10)
-        )
-        self.votes = votes = self.ensemble.vote(self.evidence.z_q8, shift, elapsed_ms)
-        self.trace.vote(votes != 0 and self.ensemble.carries(votes, not self.trace.linger_ms), elapsed_ms)
+    def _examine(self, unusual: int, elapsed_ms: int, ohms: ptr32, status: ptr8) -> bool:
+        """True if a tick cannot wait: a fault has come or gone, or a slow channel has been read."""
+        is_urgent, self.waiting = False, 0
+        for i in range(self.intake.count):
+            if unusual >> i & 1:
+                health = self.tracks[i].health
+                fault = health.fault
+                self.spans_ms[i] = span_ms = health.examine(
+                    elapsed_ms, ohms[i], status[i], self.intake.medians[i]
+                )
+                is_urgent = is_urgent or health.fault != fault or span_ms > tuning.SLOW_READING_MS
+                if not span_ms:
+                    self.waiting |= 1 << i
+        return is_urgent
 
-    def _tick(self, seconds: int, in_alarm: bool) -> None:
-        self.since_tick_ms = 0
+    def _check_set_points(self) -> None:
+        for i in range(self.intake.count):
+            if self.spans_ms[i] and self.intake.levels[i]:
+                self.tracks[i].set_point.check(self.intake.levels[i], self.spans_ms[i])
+        self._survey_reviews()
+
+    def _tick(self) -> None:
+        seconds = self.since_tick_ms // 1000
+        self.since_tick_ms %= 1000
         self.bouts_per_min = self.ensemble.bouts.per_minute(seconds)
-        is_held_too_long = self.trace.age(seconds, in_alarm)
-        finding, intake = self.trace.finding(), self.intake
-        for i in range(len(self.tracks)):
-            track = self.tracks[i]
-            if is_held_too_long:
-                track.air.rebase(intake.levels[i])
-            is_read = track.tick(intake.levels[i], intake.ln_q12[i], finding, in_alarm)
-            self.ensemble.mahalanobis.observe(i, track.noise.error if is_read else 0)
-        if finding < STANDING and not in_alarm:
+        if self.trace.age(seconds, self.in_alarm):
+            for i in range(self.intake.count):
+                self.tracks[i].air.rebase(self.intake.levels[i])
+        finding = self.trace.finding()
+        if self._tick_tracks(finding):
+            self._survey_reviews()
+        self._survey_traces(finding >= STANDING)
+        if finding < STANDING and not self.in_alarm:
             self.ensemble.learn_air(self.evidence.z_q8)
         elif not self.faulty:
             self.ensemble.learn_plume(self.evidence.z_q8)
-        self._survey(finding >= STANDING)
 
-    def _survey(self, in_trace: bool) -> None:
-        """Gathers what the channels now say: faults, bands, a standing trace and readiness."""
+    def _tick_tracks(self, finding: int) -> bool:
+        """True if any was reviewed."""
+        intake, is_reviewed = self.intake, False
+        for i in range(intake.count):
+            track, level, seconds = self.tracks[i], intake.levels[i], intake.seconds(i)
+            if track.tick(level, seconds, finding):
+                track.review(level, intake.medians[i], intake.ln_q12[i], finding, self.in_alarm)
+                is_reviewed = True
+            self.ensemble.mahalanobis.observe(i, track.noise.error if seconds else 0)
+        return is_reviewed
+
+    def _survey_reviews(self) -> None:
+        """Gathers the channels' faults, set points and readiness."""
         self.faulty = 0
-        is_standing = is_ready = False
-        for i in range(len(self.tracks)):
+        self.in_alarm = self.is_crossing = is_ready = False
+        for i in range(self.intake.count):
             track = self.tracks[i]
-            self.faults[i] = fault = track.fault()
-            if fault:
+            set_point = track.set_point
+            self.faults[i] = track.fault
+            if track.fault:
                 self.faulty |= 1 << i
-            limit = track.limit(self.sensitivity)
-            self.evidence.set_band(i, track.air.band_bottom(), track.highest_air(limit), limit)
-            if limit:
-                is_ready = True
-                is_standing = is_standing or self._stands(track, limit, in_trace)
-        self.trace.stand(is_standing)
+            if set_point.raised:
+                self.in_alarm = True
+                self.tripwires.place(i, 0, set_point.release_above)
+            else:
+                self.tripwires.place(i, set_point.raise_below, HIGHEST)
+            self.is_crossing = self.is_crossing or set_point.crossed_ms > 0
+            is_ready = is_ready or track.phase == READY
         self.quiet_state = AIR if is_ready else LEARNING if self._is_learning() else WARMUP
+        self.tick_ms = tuning.TICK_MS if is_ready else tuning.EARLY_TICK_MS
+        if self.in_alarm:
+            self._place_origins()
 
-    def _stands(self, track: Track, limit: int, in_trace: bool) -> bool:
-        lag = track.air.lag - self.climate.standing_doubt
-        if lag <= 0:
-            return False
-        margin = track.air.margin(self.sensitivity, limit)
-        return lag > (share(margin, tuning.STANDING_ENDS_Q8) if in_trace else margin)
+    def _survey_traces(self, in_trace: bool) -> None:
+        """Places each channel's band of clean air, and looks for a standing trace."""
+        is_standing = False
+        for i in range(self.intake.count):
+            track = self.tracks[i]
+            limit = track.noise.limit(self.sensitivity) if track.phase == READY else 0
+            self.evidence.place(i, track.air.band_bottom(), track.highest_air(limit))
+            self.evidence.set_limit(i, limit)
+            lag = track.air.lag(self.intake.levels[i]) - self.climate.standing_doubt
+            if limit and lag > limit >> 1 and not is_standing:
+                margin = track.air.margin(self.sensitivity, limit)
+                is_standing = lag > (share(margin, tuning.STANDING_ENDS_Q8) if in_trace else margin)
+        self.trace.stand(is_standing)
+        for track in self.tracks:
+            track.air.keep_origin(in_trace or is_standing or self.in_alarm, is_standing or self.in_alarm)
+        self._place_origins()
+
+    def _place_origins(self) -> None:
+        for i in range(self.intake.count):
+            track = self.tracks[i]
+            origin = track.air.origin
+            if track.set_point.raised and track.last_level:
+                self.origins.place(i, max(origin, track.air.gas_below(0) + track.air.size), HIGHEST)
+            elif track.phase == OUT:
+                self.origins.place(i, 0, HIGHEST)
+            else:
+                self.origins.place(i, origin, HIGHEST if track.direction == FALLS else origin)
 
     def _is_learning(self) -> bool:
         for track in self.tracks:
@@ -138,40 +192,28 @@ class Detector:
                 return True
         return False
 
-    def _in_alarm(self) -> bool:
-        for track in self.tracks:
-            if track.set_point.raised:
-                return True
-        return False
-
-    def _conclude(self, in_alarm: bool) -> int:
-        in_trace = self.trace.linger_ms or self.trace.is_standing
-        self.level = self._level() if in_alarm or in_trace else 0
-        self.state = GAS if in_alarm else FAULT if self.faulty else TRACE if in_trace else self.quiet_state
-        return self.state
-
-    def _level(self) -> int:
-        largest = 0
-        for i in range(len(self.tracks)):
-            size = self.size_q12(i)
-            if size > largest:
-                largest = size
-        return root(min(largest, 8 << 12) * 1250, 4, 0) or 1  # 100 at a fall of 8.0
+    def _conclude(self) -> int:
+        if self.in_alarm or self.trace.linger_ms or self.trace.is_standing:
+            fall_q12 = self.origins.farthest(self.intake.levels) >> 12
+            self.level = (root(fall_q12 * 1250, 4, 0) or 1) if fall_q12 < 8 << 12 else 100
+            self.state = state = GAS if self.in_alarm else FAULT if self.faulty else TRACE
+        else:
+            self.level = 0
+            self.state = state = FAULT if self.faulty else self.quiet_state
+        return state
 
     def response_q12(self, channel: int) -> int:
         """ln(R / R before the trace or alarm); negative for a fall. Outside one, against the last seconds."""
         track = self.tracks[channel]
-        if not track.last_level or (self.faults[channel] and not track.set_point.raised):
+        if not track.last_level or (track.fault and not track.set_point.raised):
             return 0
         rise = (self.intake.levels[channel] - track.air.origin) >> 12
         return -rise if track.direction == RISES else rise
 
     def size_q12(self, channel: int) -> int:
-        """The size of the response; in an alarm, at least the fall from the usual air."""
-        track, size = self.tracks[channel], abs(self.response_q12(channel))
-        if track.set_point.raised and track.last_level:
-            return max(size, (track.air.gas_below(0) + track.air.size - self.intake.levels[channel]) >> 12)
-        return size
+        """Its part in the level: the size of its response or, in gas, of its fall from the usual air."""
+        level = self.intake.levels[channel]
+        return max(self.origins.lows[channel] - level, level - self.origins.highs[channel], 0) >> 12
 
     def scores_q8(self) -> ptr32:
         """Each model's, or NO_SCORE; 256 is its threshold. The same table for the detector's whole life."""
@@ -183,12 +225,12 @@ class Detector:
 
     def limit(self, channel: int) -> int:
         """The departure from the fast reference that makes a plume, once the channel is ready."""
-        return self.tracks[channel].noise.limit(self.sensitivity, self.tracks[channel].air.scale)
+        return self.tracks[channel].noise.limit(self.sensitivity)
 
     def errors(self) -> "list[int] | None":
         """Each channel's noise, if this step learned from calm air."""
         is_calm = self.state in (LEARNING, AIR) and self.trace.finding() == CALM
-        return [track.noise.error for track in self.tracks] if is_calm and not self.since_tick_ms else None
+        return [track.noise.error for track in self.tracks] if is_calm and self.since_tick_ms < 1000 else None
 
     def past_set_point(self, channel: int) -> bool:
         """Whether this channel holds the alarm up."""
@@ -230,9 +272,7 @@ class Detector:
             return 0
         soonest_s = tuning.LEARNING_S
         for track in self.tracks:
-            soonest_s = min(
-                soonest_s, track.settling_s - (track.health.waited_ms + track.unlearned_ms) // 1000
-            )
+            soonest_s = min(soonest_s, track.settling_s - track.health.waited_ms // 1000)
         return max(soonest_s, 1)
 
     def references_q12(self, channel: int) -> "tuple[int, int, int, int]":
@@ -254,15 +294,17 @@ class Detector:
         for i in range(len(self.tracks)):
             self.tracks[i].zero(self.intake.levels[i], force)
         self.trace.end()
-        self._survey(False)
-        self._conclude(False)
+        self._survey_reviews()
+        self._survey_traces(False)
+        self._conclude()
         return True
 
     def resume_alarm(self) -> None:
         """Before any step: an alarm that a reset cut off goes on, until every channel has seen it end."""
         for track in self.tracks:
             track.set_point.switch(True)
-        self._conclude(True)
+        self._survey_reviews()
+        self._conclude()
 
 
 def _track(channel: Channel, air_range: "Sequence[int]") -> Track:

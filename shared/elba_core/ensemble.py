@@ -15,6 +15,7 @@ _TWO_OR_MORE = const(0xFEE8)  # bit n is set if n has two bits or more: a 2-2 ti
 
 class Ensemble:
     def __init__(self, count: int) -> None:
+        self.count = count
         self.mahalanobis = Mahalanobis(count)
         self.bouts = Bouts()
         self.neighbours = Neighbours(count)
@@ -30,7 +31,7 @@ class Ensemble:
     def vote(self, z_q8: ptr32, shift: int, elapsed_ms: int) -> int:
         """Scores one step's evidence, which is shifted down by `shift` bits. Returns a bit for each model."""
         scores = self.scores
-        square = gaussian.squared_distance_q16(z_q8, len(z_q8), BIAS)
+        square = gaussian.squared_distance_q16(z_q8, self.count, BIAS)
         scores[GAUSSIAN] = apart = root(square, self.per_threshold_q8, shift)
         together = root(self.mahalanobis.squared_distance_q16(z_q8), self.per_threshold_q8, shift)
         scores[MAHALANOBIS] = together
@@ -64,5 +65,7 @@ class Ensemble:
     def learn_plume(self, z_q8: ptr32) -> None:
         """Phase 2: stores the step just scored, if it is too strong to be a draught."""
         if self.to_remember and self.scores[MAHALANOBIS] >= tuning.STRONG_Q8:
-            self.neighbours.remember(z_q8, root(gaussian.squared_distance_q16(z_q8, len(z_q8), BIAS), 256, 0))
+            self.neighbours.remember(
+                z_q8, root(gaussian.squared_distance_q16(z_q8, self.count, BIAS), 256, 0)
+            )
             self.to_remember -= 1

@@ -1,8 +1,8 @@
 """Whether a channel's readings can be believed. Names a fault once it has lasted."""
 
 from elba_core import tuning
-from elba_core.channel import FRESH, FROZEN, MAX_OHMS, NOT_DUE, OPEN, SHORTED, SILENT
-from elba_core.compat import const
+from elba_core.channel import FRESH, MAX_OHMS, NOT_DUE, OPEN, SHORTED, SILENT
+from elba_core.compat import const, micropython, ptr8, ptr32
 
 _MIN_OHMS = const(10)
 _LOW_OHMS = const(200)  # between these two, any reading may be real
@@ -10,54 +10,64 @@ _HIGH_OHMS = const(20_000_000)
 _LONGEST_MS = const(1 << 24)
 
 
+@micropython.viper
+def screen(spans_ms: ptr32, ohms: ptr32, status: ptr8, count: int, elapsed_ms: int) -> int:
+    """Gives each reading its span. Returns a bit for each channel that needs `Health.examine` instead."""
+    unusual = 0
+    for i in range(count):
+        spans_ms[i] = elapsed_ms
+        if status[i] or ohms[i] < _LOW_OHMS or ohms[i] > _HIGH_OHMS:  # FRESH is 0
+            unusual |= 1 << i
+    return unusual
+
+
 class Health:
     def __init__(self, period_ms: int) -> None:
         """Only our own firmware declares a period, and its first readings are those of a cold start."""
-        period_ms = min(period_ms, tuning.FROZEN_MS)
+        period_ms = min(period_ms, tuning.FROZEN_S * 1000)
         self.fault = 0
+        self.waited_ms = 0  # since the last good reading
+        self.skipped_ms = 0  # the same, without pauses of the whole recording
+        self.usual_wait_ms = (period_ms or tuning.SLOWEST_PERIOD_S * 1000) + 2 * tuning.FAULT_MS
+        self.bad_ms = 0
         self.last_ohm = 0
         self.ohm_before = 0
         self.liveliness = 0  # up by four for a zigzag, down by one for any other change
-        self.still_ms = 0
-        self.may_rest_ms = max(tuning.NEVER_MOVED_MS, 4 * period_ms) if period_ms else _LONGEST_MS
-        self.waited_ms = 0  # since the last good reading
-        self.skipped_ms = 0  # the same, without pauses of the whole recording
-        self.usual_wait_ms = (period_ms or tuning.SLOWEST_PERIOD_MS) + 2 * tuning.FAULT_MS
-        self.bad_ms = 0
+        self.still_s = 0
+        self.may_rest_s = max(tuning.NEVER_MOVED_S, period_ms // 250) if period_ms else 0  # 0 for ever
 
-    def check(self, elapsed_ms: int, ohm: int, status: int) -> int:
-        """The time that this reading stands for, or 0 if there is no good one."""
+    def examine(self, elapsed_ms: int, ohm: int, status: int, median_ohm: int) -> int:
+        """The time that this reading stands for, or 0 if it is no good one."""
         if status == FRESH and not _LOW_OHMS <= ohm <= _HIGH_OHMS:
-            status = self._judge_extreme(ohm)
-        if status != FRESH:
-            self._miss(elapsed_ms, status)
-            return 0
-        if self.waited_ms:
-            elapsed_ms = self._end_wait(elapsed_ms)
-        self.usual_wait_ms -= self.usual_wait_ms >> 4
-        self.fault = self._judge_motion(elapsed_ms, ohm)
-        return 0 if self.fault else elapsed_ms
+            status = _judge_extreme(ohm, median_ohm)
+        waited_ms = self.waited_ms + elapsed_ms
+        self.waited_ms = waited_ms = waited_ms if waited_ms < _LONGEST_MS else _LONGEST_MS
+        if status == FRESH:
+            self.usual_wait_ms = max(self.usual_wait_ms, self.skipped_ms)
+            self.fault = self.waited_ms = self.skipped_ms = self.bad_ms = 0
+            return waited_ms
+        if status != NOT_DUE:
+            self.bad_ms = min(self.bad_ms + elapsed_ms, _LONGEST_MS) if self.bad_ms else waited_ms
+            if self.bad_ms >= tuning.FAULT_MS:
+                self.fault = status
+        elif not self.fault and self.skipped_ms < _LONGEST_MS:
+            self.skipped_ms += elapsed_ms if elapsed_ms < tuning.FAULT_MS else tuning.FAULT_MS
+            if self.skipped_ms > tuning.SILENT_WAITS * self.usual_wait_ms + 2 * tuning.FAULT_MS:
+                self.fault = SILENT
+        return 0
 
-    def _judge_extreme(self, ohm: int) -> int:
-        """No gas moves a sensor a thousandfold between two readings, or to the ends of the range."""
+    def is_frozen(self, ohm: int, seconds: int) -> bool:
+        """Looks at a good reading now and then."""
+        self.usual_wait_ms -= self.usual_wait_ms >> 3
         last, before = self.last_ohm, self.ohm_before
-        if ohm < 0 or ohm >= MAX_OHMS or (before and ohm >> 10 > max(last, before)):
-            return OPEN
-        return SHORTED if ohm <= _MIN_OHMS or ohm < min(last, before) >> 10 else FRESH
-
-    def _judge_motion(self, span_ms: int, ohm: int) -> int:
-        last, before = self.last_ohm, self.ohm_before
-        self.ohm_before = last
+        self.last_ohm, self.ohm_before = ohm, last
         if ohm == last:
-            if self.still_ms >= self.may_rest_ms:
-                return FROZEN
-            if self.may_rest_ms < _LONGEST_MS:
-                self.still_ms += min(span_ms, tuning.SLOWEST_PERIOD_MS)
-            return 0
-        self.last_ohm = ohm
+            if self.still_s < self.may_rest_s:
+                self.still_s += min(seconds, tuning.SLOWEST_PERIOD_S)
+            return 0 < self.may_rest_s <= self.still_s
         if last:
             self._note_motion(ohm != before and last != before and (ohm > last) != (last > before))
-        return 0
+        return False
 
     def _note_motion(self, is_zigzag: bool) -> None:
         noisy = 4 * tuning.NOISY_ZIGZAGS
@@ -65,22 +75,12 @@ class Health:
             self.liveliness += 4
         elif self.liveliness:
             self.liveliness -= 1
-        self.may_rest_ms = tuning.FROZEN_MS if self.liveliness >= noisy else _LONGEST_MS
-        self.still_ms = 0
+        self.may_rest_s = tuning.FROZEN_S if self.liveliness >= noisy else 0
+        self.still_s = 0
 
-    def _miss(self, elapsed_ms: int, status: int) -> None:
-        self.waited_ms = min(self.waited_ms + elapsed_ms, _LONGEST_MS)
-        if status != NOT_DUE:
-            self.bad_ms = min(self.bad_ms + elapsed_ms if self.bad_ms else self.waited_ms, _LONGEST_MS)
-            if self.bad_ms >= tuning.FAULT_MS:
-                self.fault = status
-        elif not self.fault and self.skipped_ms < _LONGEST_MS:
-            self.skipped_ms += min(elapsed_ms, tuning.FAULT_MS)
-            if self.skipped_ms > tuning.SILENT_WAITS * self.usual_wait_ms + 2 * tuning.FAULT_MS:
-                self.fault = SILENT
 
-    def _end_wait(self, elapsed_ms: int) -> int:
-        span_ms = min(self.waited_ms + elapsed_ms, _LONGEST_MS)
-        self.usual_wait_ms = max(self.usual_wait_ms, self.skipped_ms)
-        self.waited_ms = self.skipped_ms = self.bad_ms = 0
-        return span_ms
+def _judge_extreme(ohm: int, median_ohm: int) -> int:
+    """No gas moves a sensor a thousandfold between two readings, or to the ends of the range."""
+    if ohm < 0 or ohm >= MAX_OHMS or 0 < median_ohm < ohm >> 10:
+        return OPEN
+    return SHORTED if ohm <= _MIN_OHMS or ohm < median_ohm >> 10 else FRESH

@@ -7,17 +7,18 @@ mirrored, so that from here on gas is always a fall.
 from elba_core import tuning
 from elba_core.compat import const, micropython, ptr8, ptr32, words
 
-_MIRROR_Q12 = const(24 << 12)  # above any ln R
+_MIRROR = const(24 << 24)  # above any ln R
 _LN2_Q16 = const(45426)
 
 
 @micropython.viper
 def _take_medians(
-    medians: ptr32, history: ptr32, spans_ms: ptr32, ohms: ptr32, count: int, most_ms: int
+    medians: ptr32, history: ptr32, untold_ms: ptr32, spans_ms: ptr32, ohms: ptr32, count: int, most_ms: int
 ) -> int:
     """`history` has each channel's last reading, and then the one before."""
     for i in range(count):
         if spans_ms[i]:
+            untold_ms[i] += spans_ms[i]
             ohm = ohms[i]
             low = history[i]
             high = history[count + i]
@@ -81,21 +82,27 @@ def _smooth(
 
 class Intake:
     def __init__(self, mirrored: "list[bool]") -> None:
-        count = len(mirrored)
+        self.count = count = len(mirrored)
         self.mirrored = bytearray(mirrored)
         self.history = words(2 * count)
-        self.medians = words(count)
-        self.ln_q12 = words(count)  # as the converter gave it
+        self.medians = words(count)  # in ohms
+        self.ln_q12 = words(count)
         self.levels = words(count)  # 0 before the first
+        self.untold_ms = words(count)  # the spans that `seconds` has yet to tell of
+        self.per_ms = (1 << 16) // tuning.SMOOTHING_MS
 
     def take(self, ohms: ptr32, spans_ms: ptr32, correction: int, mirrored_correction: int) -> None:
         """Takes the readings whose span is not 0."""
-        count = len(spans_ms)
-        _take_medians(self.medians, self.history, spans_ms, ohms, count, tuning.MEDIAN_MS)
-        _take_logarithms(self.ln_q12, self.medians, count)
-        flip = (_MIRROR_Q12 << 12) + mirrored_correction
-        per_ms = (1 << 16) // tuning.SMOOTHING_MS
-        _smooth(self.levels, self.ln_q12, spans_ms, self.mirrored, count, correction, flip, per_ms)
+        count, ln_q12, flip = self.count, self.ln_q12, _MIRROR + mirrored_correction
+        _take_medians(self.medians, self.history, self.untold_ms, spans_ms, ohms, count, tuning.MEDIAN_MS)
+        _take_logarithms(ln_q12, self.medians, count)
+        _smooth(self.levels, ln_q12, spans_ms, self.mirrored, count, correction, flip, self.per_ms)
+
+    def seconds(self, channel: int) -> int:
+        """The whole seconds that its readings stand for, since the last call."""
+        untold_ms = self.untold_ms[channel]
+        self.untold_ms[channel] = untold_ms % 1000
+        return untold_ms // 1000
 
     def ln_q12_of(self, channel: int, level: int, correction: int) -> int:
         """The ln R that gives this level; 0 for a level that is not known."""
@@ -104,7 +111,7 @@ class Intake:
 
 def level_of(ln_q12: int, mirrored: int) -> int:
     """In the usual climate. 0 stays 0, for unknown."""
-    return (_MIRROR_Q12 - ln_q12 if mirrored and ln_q12 else ln_q12) << 12
+    return _MIRROR - (ln_q12 << 12) if mirrored and ln_q12 else ln_q12 << 12
 
 
 def level_of_ohms(ohms: int, mirrored: int) -> int:

@@ -60,6 +60,7 @@ def _solve(
 
 class Mahalanobis:
     def __init__(self, count: int) -> None:
+        self.count = count
         self.agreement_q16 = _matrix(count, 0)  # signed: the mean products of the channels' signs
         self.precision_q8 = _matrix(count, 256)  # signed: the inverse of the correlation matrix
         self.signs = bytearray(count)  # each plus one
@@ -72,14 +73,14 @@ class Mahalanobis:
         self.ticks = tuning.AGREEMENT_TICKS
 
     def squared_distance_q16(self, z_q8: ptr32) -> int:
-        return _squared_distance_q16(self.precision_q8, z_q8, len(z_q8), BIAS)
+        return _squared_distance_q16(self.precision_q8, z_q8, self.count, BIAS)
 
     def observe(self, channel: int, error: int) -> None:
         self.signs[channel] = 2 if error > 0 else 0 if error else 1
 
     def learn(self) -> None:
         """Takes in what was observed, and improves one column of the inverse."""
-        count = len(self.signs)
+        count = self.count
         if self.ticks < tuning.AGREEMENT_TICKS:
             self.ticks += 1
         _correlate(self.agreement_q16, self.signs, count, 4096 // self.ticks, BIAS)

@@ -8,10 +8,11 @@ _LEAST_CHANGE = const(1 << 12)  # that the intake can tell
 
 
 class Noise:
-    def __init__(self) -> None:
-        self.deviation = tuning.FIRST_DEVIATION  # the mean size of `error`
+    def __init__(self, scale: int) -> None:
+        self.least_limit = tuning.LEAST_LIMIT * scale
         self.error = 0  # the last departure from the fast reference, less its trend
         self.trend = 0
+        self.deviation = tuning.FIRST_DEVIATION  # the mean size of the error
         self.jitter = 0  # the mean size of the level's zigzags, which gas and warm-up do not make
         self.last_move = 0
         self.step = tuning.FIRST_STEP  # of the converter
@@ -20,32 +21,42 @@ class Noise:
     def recall(self, deviation: int, step: int) -> None:
         self.deviation, self.step = deviation, step
 
-    def learn_deviation(self, departure: int, seconds: int, time_constant_s: int) -> None:
+    def learn(self, departure: int, seconds: int, age_s: int, is_calm: bool) -> None:
+        """From each tick's departure from the fast reference."""
         self.error = error = departure - self.trend
-        most = tuning.DEVIATION_OUTLIER * self.deviation + _LEAST_CHANGE
-        size = min(abs(error), most, ONE)
-        self.deviation = follow(self.deviation, size, seconds, time_constant_s)
+        trend_s = tuning.WATCH_S if age_s < tuning.LEARNING_S else tuning.TREND_S
+        self.trend = follow(self.trend, departure if is_calm else 0, seconds, trend_s)
+        if age_s >= tuning.PLUNGE_S:
+            size = error if error > 0 else -error
+            most = tuning.DEVIATION_OUTLIER * self.deviation + _LEAST_CHANGE
+            if size > most:
+                size = most
+            time_constant_s = _memory_s(age_s, seconds) * (1 if is_calm else tuning.DEVIATION_SLOWER)
+            self.deviation = follow(self.deviation, size if size < ONE else ONE, seconds, time_constant_s)
 
-    def learn_jitter(self, move: int, seconds: int, time_constant_s: int) -> None:
+    def review(self, move: int, ln_q12: int, seconds: int, age_s: int) -> None:
         zigzag = min(abs(move), abs(self.last_move), ONE) if (move > 0) != (self.last_move > 0) else 0
         self.last_move = move
-        self.jitter = follow(self.jitter, zigzag, seconds, time_constant_s)
+        self.jitter = follow(self.jitter, zigzag, seconds, _memory_s(age_s, seconds))
 
-    def learn_trend(self, departure: int, seconds: int, is_young: bool) -> None:
-        self.trend = follow(self.trend, departure, seconds, tuning.WATCH_S if is_young else tuning.TREND_S)
-
-    def learn_step(self, ln_q12: int, is_young: bool) -> None:
-        """The smallest change seen lately. It creeps up, since a step's size in ln R depends on the level."""
+        # The step is the smallest change seen lately. It creeps up, as its size depends on the level.
         change = abs(ln_q12 - self.last_ln_q12) << 12
         self.last_ln_q12 = ln_q12
         if change:
-            step = self.step + _LEAST_CHANGE + (self.step if is_young else self.step >> 5)
+            step = self.step + _LEAST_CHANGE + (self.step if age_s < tuning.LEARNING_S else self.step >> 5)
             self.step = min(change, step, tuning.LARGEST_STEP)
 
     def blur(self) -> int:
         """How far a level may be from the truth for a few readings."""
         return max(tuning.SET_POINT_JITTERS * self.jitter, self.step)
 
-    def limit(self, sensitivity: int, scale: int) -> int:
+    def limit(self, sensitivity: int) -> int:
         restless = tuning.LIMIT_DEVIATIONS[sensitivity] * self.deviation
-        return max(restless, tuning.LIMIT_STEPS * self.step, tuning.LEAST_LIMIT * scale)
+        return max(restless, tuning.LIMIT_STEPS * self.step, self.least_limit)
+
+
+def _memory_s(age_s: int, seconds: int) -> int:
+    """Short at first, so that warm-up is soon forgotten."""
+    memory_s = age_s // 3 if age_s < 3 * tuning.DEVIATION_S else tuning.DEVIATION_S
+    least_s = tuning.DEVIATION_READINGS * seconds
+    return memory_s if memory_s > least_s else least_s

@@ -29,13 +29,12 @@ class References:
         self.origin = 0  # the air in which the present trace or alarm began
         self.swing = 0  # the mean rise above the usual air
         self.deepest = 0  # lag behind the background, fading as the sensor's tail does
-        self.lag = 0  # the present one, beyond that tail
         self.is_accepted = False  # somebody has zeroed it since the start
 
     def begin(self, level: int, recent: int) -> None:
         self.fast = self.background = self.origin = level
         self.recent = recent
-        self.deepest = self.lag = 0
+        self.deepest = 0
 
     def accept(self, level: int) -> None:
         self.begin(level, level)
@@ -98,10 +97,12 @@ class References:
         if 2 * (expected - level) > self.size and not self.is_accepted:
             self.background = max(self.background, expected)
 
-    def measure_lag(self, level: int, seconds: int) -> None:
-        lag = self.background - level
-        self.deepest = max(follow(self.deepest, 0, seconds, tuning.TAIL_S), lag)
-        self.lag = lag - self.deepest // tuning.TAIL_SHARE
+    def follow_tail(self, level: int, seconds: int) -> None:
+        self.deepest = max(follow(self.deepest, 0, seconds, tuning.TAIL_S), self.background - level)
+
+    def lag(self, level: int) -> int:
+        """How far the level is below the background, beyond the tail of earlier gas."""
+        return self.background - level - self.deepest // tuning.TAIL_SHARE
 
     def margin(self, sensitivity: int, limit: int) -> int:
         """The lag that is a standing trace."""

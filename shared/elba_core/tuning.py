@@ -25,7 +25,9 @@ def _q8(ratio: float) -> int:
 
 # Readings
 
-TICK_MS = _ms(1.9)  # references and noise are updated about every 2 s; nothing that they follow is quicker
+TICK_MS = _ms(3.9)  # the fast reference and the noise are updated about every 4 s ...
+EARLY_TICK_MS = _ms(1.9)  # ... but warm-up needs watching more closely
+REVIEW_S = 16  # everything else takes minutes to change
 MEDIAN_MS = _ms(3)  # readings this close pass a median of three; slower ones cannot afford to wait for it
 SMOOTHING_MS = _ms(1.2)  # takes off noise, and is quicker than any sensor
 VOC_SCALE = 2  # everyday air moves a VOC sensor twice as far, so its set point, margins and rates are doubled
@@ -34,9 +36,9 @@ VOC_SCALE = 2  # everyday air moves a VOC sensor twice as far, so its set point,
 
 FAULT_MS = _ms(2)  # one bad reading is not worth a fault
 SILENT_WAITS = 4  # a channel is silent after this many of its usual waits
-SLOWEST_PERIOD_MS = _ms(150)  # of any heater cycle in use: the MQ-7's
-FROZEN_MS = _ms(10 * _MINUTE)  # a noisy channel never rests for this long
-NEVER_MOVED_MS = _ms(60)  # a sensor that has just been switched on always moves within this time
+SLOWEST_PERIOD_S = 150  # of any heater cycle in use: the MQ-7's
+FROZEN_S = 10 * _MINUTE  # a noisy channel never rests for this long
+NEVER_MOVED_S = 60  # a sensor that has just been switched on always moves within this time
 NOISY_ZIGZAGS = 4  # so many zigzags show noise; a coarse converter only toggles, and may rest for hours
 COLD = _ln(2.7)  # 15 times the usual air: no window cleans the air so much, and a dead heater gives 30
 COLD_BEYOND_RANGE = _ln(0.7)  # the same from the top of the data sheet's range, while the air is unknown
@@ -64,7 +66,7 @@ COLD_START_HALF_LIFE_S = 42
 SLOW_START = _ln(0.4)  # ... and an MQ or TGS sinks this far below it, and climbs back slowly
 SLOW_START_HALF_LIFE_S = 10 * _MINUTE
 WARM_S = _HOUR  # after this, nothing is put down to the start
-SWITCHED_OFF_MS = _ms(10 * _MINUTE)  # in a longer pause the heater may have been off
+SWITCHED_OFF_S = 10 * _MINUTE  # in a longer pause the heater may have been off
 
 # Climate
 
@@ -98,10 +100,12 @@ FAST_S = 16  # the fast reference: longer than a sensor takes to answer, shorter
 HOLD_S = 3 * _MINUTE  # it stands still in a plume for this long; after that the background answers
 LINGER_MS = _ms(4)  # a plume outlasts its vote by this, so that it does not flicker
 WANDER = _ln(0.2, _HOUR)  # how fast clean air may move while nobody reads the sensor
-LIMIT_DEVIATIONS = (14, 10, 8)  # at low, normal and high sensitivity: real air has long tails
+LIMIT_DEVIATIONS = (13, 9, 7)  # at low, normal and high sensitivity: real air has long tails
 LIMIT_STEPS = 3  # a coarse converter jumps by one step, and often by two
 LEAST_LIMIT = _ln(0.005)
-LEAST_RISE = _ln(0.03)  # on top of the limit, for a rise that may be an oxidiser: draughts make many small ones
+LEAST_RISE = _ln(
+    0.03
+)  # on top of the limit, for a rise that may be an oxidiser: draughts make many small ones
 DEVIATION_S = 7 * _MINUTE  # the mean deviation is taken over this, or over a third of the channel's age
 DEVIATION_READINGS = 8  # and over at least so many readings
 DEVIATION_OUTLIER = 3  # a larger one counts as this many, so that gas hardly raises its own limit
