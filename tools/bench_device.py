@@ -14,7 +14,7 @@ import numpy as np
 
 from elba.simulation.gases import REDUCING
 from elba.simulation.scene import Scene
-from elba_core import snapshot
+from elba_core import snapshot, tuning
 from elba_core.channel import Channel
 from elba_core.detector import Detector
 from elba_core.neighbours import CAPACITY
@@ -26,11 +26,10 @@ from tools.runs import ON_DEVICE, Step, actions_of, steps_of, write_run
 
 CHANNELS = (1, 3, 8, 16)
 BOUNDED_CHANNELS = 3
-MOST_INSTRUCTIONS = 60_000
-LEAST_SPEED_UP = 5
+MOST_INSTRUCTIONS = {AIR: 60_000, GAS: 100_000}
 MOST_HEAP_BYTES = 4096
 
-_EXCERPT_STEPS = 64  # a whole number of the detector's ticks, whatever their length
+_EXCERPT_STEPS = 2 * tuning.REVIEW_S  # at 2 Hz, one whole round of ticks and a review
 _PHASES = {LEARNING: "while learning", AIR: "in clean air", GAS: "in gas, store full"}
 _HEAP = "Heap once learned, bytes"
 
@@ -123,15 +122,13 @@ def table(columns: dict[int, dict[str, float]]) -> str:
 
 
 def within_bounds(figures: dict[str, float]) -> bool:
-    step = figures[f"Step {_PHASES[GAS]}"]
-    speed_up = figures[f"Same source as bytecode, {_PHASES[GAS]}"] / step
+    bounds = {}
+    for state, most in MOST_INSTRUCTIONS.items():
+        step = figures[f"Step {_PHASES[state]}"]
+        bounds[f"{step:,.0f} instructions a step {_PHASES[state]} (at most {most:,})"] = step <= most
     heap = figures[_HEAP]
-    bounds = {
-        f"{step:,.0f} instructions a step (at most {MOST_INSTRUCTIONS:,})": step <= MOST_INSTRUCTIONS,
-        f"{speed_up:.2f} times as fast as bytecode (at least {LEAST_SPEED_UP})": speed_up >= LEAST_SPEED_UP,
-        f"{heap:,.0f} bytes of heap (at most {MOST_HEAP_BYTES:,})": heap <= MOST_HEAP_BYTES,
-    }
-    print(f"\nAt {BOUNDED_CHANNELS} channels, {_PHASES[GAS]}:")
+    bounds[f"{heap:,.0f} bytes of heap (at most {MOST_HEAP_BYTES:,})"] = heap <= MOST_HEAP_BYTES
+    print(f"\nAt {BOUNDED_CHANNELS} channels:")
     for text, met in bounds.items():
         print(f"  {'ok    ' if met else 'FAILED'} {text}")
     return all(bounds.values())

@@ -104,10 +104,15 @@ class Detector:
         return is_urgent
 
     def _check_set_points(self) -> None:
+        is_switched = self.is_crossing = False
         for i in range(self.intake.count):
-            if self.spans_ms[i] and self.intake.levels[i]:
-                self.tracks[i].set_point.check(self.intake.levels[i], self.spans_ms[i])
-        self._survey_reviews()
+            set_point = self.tracks[i].set_point
+            if self.spans_ms[i] and set_point.check(self.intake.levels[i], self.spans_ms[i]):
+                is_switched = True
+            if set_point.crossed_ms:
+                self.is_crossing = True
+        if is_switched:
+            self._survey_reviews()
 
     def _tick(self) -> None:
         seconds = self.since_tick_ms // 1000
@@ -139,7 +144,7 @@ class Detector:
     def _survey_reviews(self) -> None:
         """Gathers the channels' faults, set points and readiness."""
         self.faulty = 0
-        self.in_alarm = self.is_crossing = is_ready = False
+        self.in_alarm = is_ready = False
         for i in range(self.intake.count):
             track = self.tracks[i]
             set_point = track.set_point
@@ -151,11 +156,10 @@ class Detector:
                 self.tripwires.place(i, 0, set_point.release_above)
             else:
                 self.tripwires.place(i, set_point.raise_below, HIGHEST)
-            self.is_crossing = self.is_crossing or set_point.crossed_ms > 0
             is_ready = is_ready or track.phase == READY
         self.quiet_state = AIR if is_ready else LEARNING if self._is_learning() else WARMUP
         self.tick_ms = tuning.TICK_MS if is_ready else tuning.EARLY_TICK_MS
-        if self.in_alarm:
+        if self.level:
             self._place_origins()
 
     def _survey_traces(self, in_trace: bool) -> None:
@@ -171,9 +175,9 @@ class Detector:
                 margin = track.air.margin(self.sensitivity, limit)
                 is_standing = lag > (share(margin, tuning.STANDING_ENDS_Q8) if in_trace else margin)
         self.trace.stand(is_standing)
+        is_standing = is_standing or self.in_alarm
         for track in self.tracks:
-            track.air.keep_origin(in_trace or is_standing or self.in_alarm, is_standing or self.in_alarm)
-        self._place_origins()
+            track.air.keep_origin(in_trace or is_standing, is_standing)
 
     def _place_origins(self) -> None:
         for i in range(self.intake.count):
@@ -194,6 +198,8 @@ class Detector:
 
     def _conclude(self) -> int:
         if self.in_alarm or self.trace.linger_ms or self.trace.is_standing:
+            if not self.level:
+                self._place_origins()
             fall_q12 = self.origins.farthest(self.intake.levels) >> 12
             self.level = (root(fall_q12 * 1250, 4, 0) or 1) if fall_q12 < 8 << 12 else 100
             self.state = state = GAS if self.in_alarm else FAULT if self.faulty else TRACE
@@ -213,6 +219,8 @@ class Detector:
     def size_q12(self, channel: int) -> int:
         """Its part in the level: the size of its response or, in gas, of its fall from the usual air."""
         level = self.intake.levels[channel]
+        if not self.level:
+            return 0
         return max(self.origins.lows[channel] - level, level - self.origins.highs[channel], 0) >> 12
 
     def scores_q8(self) -> ptr32:

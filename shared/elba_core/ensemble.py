@@ -8,6 +8,10 @@ from elba_core.mahalanobis import Mahalanobis
 from elba_core.neighbours import FEWEST, Neighbours
 from elba_core.states import BOUTS, GAUSSIAN, MAHALANOBIS, NEIGHBOURS, NO_SCORE, THRESHOLD_Q8
 
+_GAUSSIAN_VOTE = 1 << GAUSSIAN
+_MAHALANOBIS_VOTE = 1 << MAHALANOBIS
+_BOUTS_VOTE = 1 << BOUTS
+_NEIGHBOURS_VOTE = 1 << NEIGHBOURS
 VETO = const(16)  # among `members`, after the four models' bits
 EVERY_MEMBER = const(31)
 _TWO_OR_MORE = const(0xFEE8)  # bit n is set if n has two bits or more: a 2-2 tie is a plume
@@ -22,38 +26,47 @@ class Ensemble:
         self.per_threshold_q8 = 256 * tuning.CHANNELS_TO_DOUBLE // (tuning.CHANNELS_TO_DOUBLE - 1 + count)
         self._members = EVERY_MEMBER
         self.to_remember = 0
+        self.quiet_q16 = tuning.QUIET_Q8 * tuning.QUIET_Q8
         self.scores = words(4)
+        self.scores[NEIGHBOURS] = NO_SCORE
 
     def seat(self, members: int) -> None:
-        """For studies: only the models with a bit here count. One that is left alone decides alone."""
+        """For studies: only the models with a bit here count."""
         self._members = members
 
     def vote(self, z_q8: ptr32, shift: int, elapsed_ms: int) -> int:
         """Scores one step's evidence, which is shifted down by `shift` bits. Returns a bit for each model."""
         scores = self.scores
         square = gaussian.squared_distance_q16(z_q8, self.count, BIAS)
+        if square < self.quiet_q16:
+            if scores[GAUSSIAN]:
+                scores[GAUSSIAN] = scores[MAHALANOBIS] = scores[BOUTS] = 0
+                scores[NEIGHBOURS] = NO_SCORE
+                self.bouts.rest()
+            return 0
         scores[GAUSSIAN] = apart = root(square, self.per_threshold_q8, shift)
         together = root(self.mahalanobis.squared_distance_q16(z_q8), self.per_threshold_q8, shift)
         scores[MAHALANOBIS] = together
         scores[BOUTS] = bout = self.bouts.score_q8(together, elapsed_ms)
-        votes = (apart >= THRESHOLD_Q8) << GAUSSIAN | (bout >= THRESHOLD_Q8) << BOUTS
-        scores[NEIGHBOURS] = NO_SCORE
-        if together < tuning.SEARCH_Q8:
+        votes = _GAUSSIAN_VOTE if apart >= THRESHOLD_Q8 else 0
+        if together >= THRESHOLD_Q8:
+            votes |= _MAHALANOBIS_VOTE
+        if bout >= THRESHOLD_Q8:
+            votes |= _BOUTS_VOTE
+        if together < tuning.SEARCH_Q8 or self.neighbours.stored < FEWEST:
+            scores[NEIGHBOURS] = NO_SCORE
             return votes
-        if self.neighbours.stored >= FEWEST:
-            scores[NEIGHBOURS] = known = self.neighbours.score_q8(z_q8, root(square, 256, 0))
-            votes |= (known >= THRESHOLD_Q8) << NEIGHBOURS
-        return votes | (together >= THRESHOLD_Q8) << MAHALANOBIS
+        scores[NEIGHBOURS] = known = self.neighbours.score_q8(z_q8, root(square, 256, 0))
+        return votes | _NEIGHBOURS_VOTE if known >= THRESHOLD_Q8 else votes
 
     def carries(self, votes: int, may_veto: bool) -> bool:
         """Two votes decide, but evidence that is weak and like no known gas is vetoed."""
         members, scores = self._members, self.scores
-        if not _TWO_OR_MORE >> (members & ~VETO) & 1:
-            return bool(votes & members)
         if not _TWO_OR_MORE >> (votes & members) & 1:
-            return False
-        is_strange = scores[NEIGHBOURS] < THRESHOLD_Q8 and members & VETO and members & 1 << NEIGHBOURS
-        return not (may_veto and is_strange and scores[MAHALANOBIS] < tuning.WEAK_Q8)
+            return votes & members == members & ~VETO != 0  # a model that is left alone decides alone
+        if may_veto and members & VETO and members & _NEIGHBOURS_VOTE:
+            return scores[NEIGHBOURS] >= THRESHOLD_Q8 or scores[MAHALANOBIS] >= tuning.WEAK_Q8
+        return True
 
     def learn_air(self, z_q8: ptr32) -> None:
         """Phase 1, and the work that phase 2 has left."""

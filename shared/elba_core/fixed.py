@@ -2,6 +2,7 @@
 
 - A size in ln R is a whole number of 2**-24. Any other scale is in the name: `_q8` means times 2**8.
 - Every intermediate stays under 2**30, so 32-bit, 64-bit and unbounded integers agree, and nothing allocates.
+- On MicroPython a call of `min` or `max` costs as much as seven additions, so what runs often avoids them.
 - A viper kernel neither calls nor divides, and sees no other file's constants, so it takes them as
   arguments. Viper has no `-> None`, so a kernel with nothing to say returns 0.
 - A kernel's tables hold no negative number, because viper's loads are not sign-extended alike on every

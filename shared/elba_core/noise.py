@@ -51,8 +51,12 @@ class Noise:
         return max(tuning.SET_POINT_JITTERS * self.jitter, self.step)
 
     def limit(self, sensitivity: int) -> int:
-        restless = tuning.LIMIT_DEVIATIONS[sensitivity] * self.deviation
-        return max(restless, tuning.LIMIT_STEPS * self.step, self.least_limit)
+        restless, coarse = (
+            tuning.LIMIT_DEVIATIONS[sensitivity] * self.deviation,
+            tuning.LIMIT_STEPS * self.step,
+        )
+        limit = restless if restless > coarse else coarse
+        return limit if limit > self.least_limit else self.least_limit
 
 
 def _memory_s(age_s: int, seconds: int) -> int:

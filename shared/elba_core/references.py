@@ -116,7 +116,8 @@ class References:
 
     def band_top(self) -> int:
         """Nor is a rise that only undoes gas."""
-        return max(self.fast, self.recent, self.background)
+        settled = self.recent if self.recent > self.background else self.background
+        return self.fast if self.fast > settled else settled
 
     def gas_below(self, shortfall: int) -> int:
         expected = self.usual - self.size if self.usual else self.least_air

@@ -11,14 +11,17 @@ class SetPoint:
         self.release_above = HIGHEST
         self.crossed_ms = 0  # for how long the level has been beyond the one that applies
 
-    def check(self, level: int, span_ms: int) -> None:
+    def check(self, level: int, span_ms: int) -> bool:
+        """True if that raised or released it."""
         if level > self.release_above if self.raised else level < self.raise_below:
             # Of the first reading beyond, only a slow one has stood for any time.
             self.crossed_ms += span_ms if self.crossed_ms or span_ms > tuning.SLOW_READING_MS else 1
             if self.crossed_ms > tuning.CONFIRM_MS:
                 self.switch(not self.raised)
+                return True
         else:
             self.crossed_ms = 0
+        return False
 
     def switch(self, raised: bool) -> None:
         self.raised = raised

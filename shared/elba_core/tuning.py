@@ -25,9 +25,9 @@ def _q8(ratio: float) -> int:
 
 # Readings
 
-TICK_MS = _ms(3.9)  # the fast reference and the noise are updated about every 4 s ...
+TICK_MS = _ms(4.9)  # the fast reference and the noise are updated about every 5 s ...
 EARLY_TICK_MS = _ms(1.9)  # ... but warm-up needs watching more closely
-REVIEW_S = 16  # everything else takes minutes to change
+REVIEW_S = 30  # everything else takes minutes to change
 MEDIAN_MS = _ms(3)  # readings this close pass a median of three; slower ones cannot afford to wait for it
 SMOOTHING_MS = _ms(1.2)  # takes off noise, and is quicker than any sensor
 VOC_SCALE = 2  # everyday air moves a VOC sensor twice as far, so its set point, margins and rates are doubled
@@ -135,6 +135,9 @@ AGREEMENT_TICKS = 256  # the channels' correlation is taken over about eight min
 SHRINK_Q8 = _q8(0.86)  # of each correlation, so that identical channels still have an inverse
 BOUT_MS = _ms(2)  # the smoothing of the bout detector: about the front of a plume
 BOUT_Q8 = _q8(0.5)  # the growth in slope that makes a bout, in limits per that time
+QUIET_Q8 = _q8(
+    0.25
+)  # evidence of fewer limits is mere noise: every score is 0, which saves a third of a step
 SEARCH_Q8 = _q8(0.8)  # the neighbours vote from this Mahalanobis score
 WEAK_Q8 = _q8(1.5)  # and may veto only below this one
 STRONG_Q8 = _q8(5)  # a plume is stored as gas from this one, which draughts do not reach
