@@ -11,14 +11,14 @@ _COLDEST_CENTI_C = const(-5000)
 _HOTTEST_CENTI_C = const(12_500)
 _WETTEST_CENTI_PCT = const(11_000)  # hygrometers overshoot
 _LONGEST_SLEW_S = const(10)  # among slow readings, a glitch is still one reading
-_PER_CENTI_C = tuning.PER_DEGREE // 100
-_PER_CENTI_PCT = tuning.PER_RH_PCT // 100
 
 
 class Climate:
     def __init__(self) -> None:
-        self.warmth = (2200 - _COLDEST_CENTI_C) * _PER_CENTI_C  # 22 C and 45 %RH, unless they are measured
-        self.dampness = 4500 * _PER_CENTI_PCT
+        self._per_centi_c = tuning.PER_DEGREE // 100
+        self._per_centi_pct = tuning.PER_RH_PCT // 100
+        self.warmth = (2200 - _COLDEST_CENTI_C) * self._per_centi_c  # 22 C, unless it is measured
+        self.dampness = 4500 * self._per_centi_pct
         self.measured = 0  # 0 until there is a measurement
         self.felt = 0
         self.recent = 0
@@ -36,9 +36,9 @@ class Climate:
         """An impossible value, such as NO_CLIMATE, leaves the last one standing."""
         known = self.measured
         if _COLDEST_CENTI_C < temp_centi_c <= _HOTTEST_CENTI_C:
-            self.warmth = known = (temp_centi_c - _COLDEST_CENTI_C) * _PER_CENTI_C
+            self.warmth = known = (temp_centi_c - _COLDEST_CENTI_C) * self._per_centi_c
         if 0 <= rh_centi_pct <= _WETTEST_CENTI_PCT:
-            self.dampness = rh_centi_pct * _PER_CENTI_PCT
+            self.dampness = rh_centi_pct * self._per_centi_pct
             known = 1
         if known:
             self.measured = measured = self.warmth + self.dampness

@@ -56,8 +56,15 @@ class Ensemble:
         if together < tuning.SEARCH_Q8 or self.neighbours.stored < FEWEST:
             scores[NEIGHBOURS] = NO_SCORE
             return votes
-        scores[NEIGHBOURS] = known = self.neighbours.score_q8(z_q8, root(square, 256, 0))
-        return votes | _NEIGHBOURS_VOTE if known >= THRESHOLD_Q8 else votes
+        if together < tuning.WEAK_Q8 or scores[NEIGHBOURS] == NO_SCORE:
+            self._search(z_q8)  # stronger evidence needs no third vote, and is searched once a tick
+        return votes | _NEIGHBOURS_VOTE if scores[NEIGHBOURS] >= THRESHOLD_Q8 else votes
+
+    def _search(self, z_q8: ptr32) -> None:
+        self.scores[NEIGHBOURS] = self.neighbours.score_q8(z_q8, self._length_q8(z_q8))
+
+    def _length_q8(self, z_q8: ptr32) -> int:
+        return root(gaussian.squared_distance_q16(z_q8, self.count, BIAS), 256, 0)
 
     def carries(self, votes: int, may_veto: bool) -> bool:
         """Two votes decide, but evidence that is weak and like no known gas is vetoed."""
@@ -75,10 +82,10 @@ class Ensemble:
         if self.neighbours.stale:
             self.neighbours.refresh(z_q8)
 
-    def learn_plume(self, z_q8: ptr32) -> None:
-        """Phase 2: stores the step just scored, if it is too strong to be a draught."""
-        if self.to_remember and self.scores[MAHALANOBIS] >= tuning.STRONG_Q8:
-            self.neighbours.remember(
-                z_q8, root(gaussian.squared_distance_q16(z_q8, self.count, BIAS), 256, 0)
-            )
+    def learn_plume(self, z_q8: ptr32, is_whole: bool) -> None:
+        """Phase 2: stores the step just scored, if no channel is missing and no draught is so strong."""
+        if self.scores[NEIGHBOURS] != NO_SCORE:
+            self._search(z_q8)
+        if self.to_remember and is_whole and self.scores[MAHALANOBIS] >= tuning.STRONG_Q8:
+            self.neighbours.remember(z_q8, self._length_q8(z_q8))
             self.to_remember -= 1

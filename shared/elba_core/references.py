@@ -54,6 +54,11 @@ class References:
     def rebase(self, level: int) -> None:
         self.fast = level
 
+    def come_back(self, level: int, shortfall: int) -> None:
+        """After a fault, in which the heater may have cooled by `shortfall`."""
+        self.fast = level
+        self.recent = clamp(level, self.recent - shortfall, self.recent)
+
     def follow_fast(self, level: int, seconds: int) -> None:
         self.fast = follow(self.fast, level, seconds, tuning.FAST_S)
 

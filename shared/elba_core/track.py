@@ -22,6 +22,8 @@ OUT = const(0)
 SETTLING = const(1)
 READY = const(2)
 
+_AT_THE_RAIL = (RAILED, SHORTED)
+
 
 class Track:
     def __init__(self, channel: Channel, least_air: int, most_air: int) -> None:
@@ -66,7 +68,7 @@ class Track:
             return
         is_pause = seconds > tuning.SWITCHED_OFF_S and seconds > 4 * self.last_seconds
         self.last_seconds = seconds
-        if is_pause or self.fault == COLD:
+        if is_pause or self.fault == COLD or (self.fault and not self.last_level):
             self._restart(level)
             seconds = 1
         if self.phase == OUT:
@@ -82,8 +84,8 @@ class Track:
         )
 
     def _go_out(self, fault: int, level: int) -> None:
-        railed = fault == RAILED or fault == SHORTED
-        if railed and self.phase != OUT and self.air.origin - level > share(self.air.size, tuning.RAIL_Q8):
+        has_fallen = self.phase != OUT and self.air.origin - level > share(self.air.size, tuning.RAIL_Q8)
+        if has_fallen and fault in _AT_THE_RAIL:
             self.set_point.switch(True)
         self.phase, self.fault = OUT, fault
         self.set_point.place(self.set_point.raise_below, HIGHEST)
@@ -98,7 +100,8 @@ class Track:
     def _come_in(self, level: int, seconds: int) -> None:
         if self.last_level:
             self.settling_s = max(self.settling_s, tuning.RETURN_S) + seconds
-            self.air.rebase(level)
+            self.warm_up.cool(seconds)
+            self.air.come_back(level, self.warm_up.shortfall())
         else:
             # An alarm from before a reset, with no air to go by, stands until the reading has risen far.
             is_blind = self.set_point.raised and not self.air.usual
@@ -180,5 +183,6 @@ class Track:
         self.air.accept(level)
         self.last_level = level
         if force:
-            self.air.vouch(level if self.air.usual and self.warm_up.age_s >= tuning.PLUNGE_S else 0)
+            is_settled = self.phase == READY or (self.air.usual and self.warm_up.age_s >= tuning.PLUNGE_S)
+            self.air.vouch(level if is_settled else 0)
         self._place_set_point()

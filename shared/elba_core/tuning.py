@@ -103,9 +103,7 @@ WANDER = _ln(0.2, _HOUR)  # how fast clean air may move while nobody reads the s
 LIMIT_DEVIATIONS = (13, 9, 7)  # at low, normal and high sensitivity: real air has long tails
 LIMIT_STEPS = 3  # a coarse converter jumps by one step, and often by two
 LEAST_LIMIT = _ln(0.005)
-LEAST_RISE = _ln(
-    0.03
-)  # on top of the limit, for a rise that may be an oxidiser: draughts make many small ones
+LEAST_RISE = _ln(0.03)  # on top of the limit, before a rise is an oxidiser: draughts make many small ones
 DEVIATION_S = 7 * _MINUTE  # the mean deviation is taken over this, or over a third of the channel's age
 DEVIATION_READINGS = 8  # and over at least so many readings
 DEVIATION_OUTLIER = 3  # a larger one counts as this many, so that gas hardly raises its own limit

@@ -6,7 +6,7 @@ starts low and climbs. Whichever way it goes, warm-up only slows down, and gas t
 
 from elba_core import tuning
 from elba_core.compat import const
-from elba_core.fixed import ONE, clamp, fade, follow
+from elba_core.fixed import ONE, clamp, fade, follow, share
 
 _OLDEST_S = const(1 << 24)
 _FASTEST = ONE // 4
@@ -18,12 +18,21 @@ class WarmUp:
         self.climb = -1 if mirrored else 1  # the way that a climbing resistance moves the level
         self.age_s = 0  # since the heater came on
         self.heating_s = tuning.HEATING_S  # up to this age, every move is warm-up
+        self.cold_q8 = 256  # how cold the heater was when it last came on ...
+        self.heated_s = 0  # ... and how long ago
         self.speed = 0  # of the level, in a second
         self.pace = 0  # the highest speed that warm-up can still have
 
     def restart(self) -> None:
         self.age_s = self.speed = self.pace = 0
         self.heating_s = tuning.HEATING_S
+        self.cold_q8, self.heated_s = 256, 0
+
+    def cool(self, seconds: int) -> None:
+        """The heater may have been off in a fault of this length, too short to start afresh."""
+        cold_q8 = min(256 * seconds // tuning.SWITCHED_OFF_S, 256)
+        if share(tuning.COLD_START, cold_q8) > self.shortfall():
+            self.cold_q8, self.heated_s = cold_q8, -seconds  # `age` is yet to be told of them
 
     def watch(self, seconds: int) -> None:
         """The first reading has come, after so long. It is late if the sensor was too cold to read."""
@@ -32,6 +41,8 @@ class WarmUp:
     def age(self, seconds: int) -> None:
         if self.age_s < _OLDEST_S:
             self.age_s += seconds
+        if self.heated_s < tuning.WARM_S:
+            self.heated_s += seconds
 
     def explain(self, move: int, seconds: int, in_alarm: bool) -> int:
         """The part of the level's last move that is warm-up."""
@@ -59,10 +70,11 @@ class WarmUp:
 
     def shortfall(self) -> int:
         """How far below the usual air a sensor of this age may read in clean air."""
-        if self.age_s >= tuning.WARM_S:
+        if self.heated_s >= tuning.WARM_S:
             return 0
-        cold = fade(tuning.COLD_START, self.age_s, tuning.COLD_START_HALF_LIFE_S)
-        return cold + fade(tuning.SLOW_START, self.age_s, tuning.SLOW_START_HALF_LIFE_S)
+        heated_s = max(self.heated_s, 0)
+        cold = fade(tuning.COLD_START, heated_s, tuning.COLD_START_HALF_LIFE_S)
+        return share(cold + fade(tuning.SLOW_START, heated_s, tuning.SLOW_START_HALF_LIFE_S), self.cold_q8)
 
     def settling_rate(self) -> int:
         """How fast it may still sink, in a second."""
