@@ -17,6 +17,7 @@ class Noise:
         self.last_move = 0
         self.step = tuning.FIRST_STEP  # of the converter
         self.last_ln_q12 = 0
+        self.is_resting = False
 
     def recall(self, deviation: int, step: int) -> None:
         self.deviation, self.step = deviation, step
@@ -38,13 +39,15 @@ class Noise:
         zigzag = min(abs(move), abs(self.last_move), ONE) if (move > 0) != (self.last_move > 0) else 0
         self.last_move = move
         self.jitter = follow(self.jitter, zigzag, seconds, _memory_s(age_s, seconds))
-
-        # The step is the smallest change seen lately. It creeps up, as its size depends on the level.
-        change = abs(ln_q12 - self.last_ln_q12) << 12
+        self._learn_step(abs(ln_q12 - self.last_ln_q12) << 12, age_s < tuning.LEARNING_S)
         self.last_ln_q12 = ln_q12
+
+    def _learn_step(self, change: int, is_young: bool) -> None:
+        """The smallest change seen. A step's size depends on the level, so it may grow after a rest."""
         if change:
-            step = self.step + _LEAST_CHANGE + (self.step if age_s < tuning.LEARNING_S else self.step >> 5)
-            self.step = min(change, step, tuning.LARGEST_STEP)
+            most = 2 * self.step + _LEAST_CHANGE if is_young or self.is_resting else self.step
+            self.step = min(change, most, tuning.LARGEST_STEP)
+        self.is_resting = not change
 
     def blur(self) -> int:
         """How far a level may be from the truth for a few readings."""

@@ -68,8 +68,8 @@ class References:
         self.recent += clamp(level - self.recent, -fall, rise)
         self.background = min(self.recent, self.usual or self.recent)
 
-    def follow_air(self, level: int, seconds: int) -> None:
-        self.recent = follow(self.recent, level, seconds, tuning.RECENT_S)
+    def follow_air(self, level: int, seconds: int, age_s: int) -> None:
+        self.recent = follow(self.recent, level, seconds, min(age_s // tuning.RECENT_SHARE, tuning.RECENT_S))
         self.swing = follow(self.swing, clamp(level - self.usual, 0, self.size), seconds, tuning.SWING_S)
 
     def forget_clean_spell(self, seconds: int) -> None:

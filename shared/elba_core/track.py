@@ -143,7 +143,7 @@ class Track:
         elif in_trace or in_alarm:
             air.forget_clean_spell(seconds)
         elif self.phase == READY:
-            air.follow_air(level, seconds)
+            air.follow_air(level, seconds, warm_up.age_s)
 
     def _follow_slowly(self, level: int, seconds: int, finding: int, in_alarm: bool) -> None:
         air, warm_up = self.air, self.warm_up

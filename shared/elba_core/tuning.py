@@ -92,6 +92,7 @@ RAIL_Q8 = _q8(0.25)  # of the set point; a reading that rails after such a fall 
 USUAL_RATE = _ln(0.12, _DAY)  # sensors drift no faster, and a leak that takes three days is five times faster
 BURN_IN = _ln(0.1)  # the usual air may rise by this over its age, in a second: a new start climbs for hours
 RECENT_S = 8 * _MINUTE  # a fall by the set point within about this time is gas, from wherever it began
+RECENT_SHARE = 8  # but at most this share of the channel's age, to keep up with the climb after a start
 RECENT_RATE = _ln(0.15, _HOUR)  # cleaner air than usual is forgotten this fast in an alarm, so that it ends
 
 # Plumes

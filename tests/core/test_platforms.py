@@ -14,7 +14,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 
 import elba
 from elba.simulation.cases import draw_case
-from elba_core.states import AIR, GAS, NORMAL
+from elba_core.states import AIR, NORMAL, TRACE
 from tests.core import checked_words
 from tests.core.extremes import extreme_runs
 from tools import toolchain
@@ -56,7 +56,7 @@ def play_everywhere(tmp_path, monkeypatch):
 
 
 def into_gas(recording):
-    """The steps up to ten minutes after the first gas, which takes in the end of an alarm."""
+    """The steps up to ten minutes after the first gas, which takes in the end of a trace or an alarm."""
     end_s = recording.time_s[recording.labels == "gas"][0] + 600
     return actions_of(steps_of(recording)[: recording.time_s.searchsorted(end_s)])
 
@@ -65,14 +65,14 @@ def into_gas(recording):
 def test_a_simulated_run_is_the_same_everywhere(play_everywhere, family):
     recording = draw_case(family, 0)
     states = play_everywhere(recording.channels, into_gas(recording))
-    assert {AIR, GAS} <= set(states)
+    assert {AIR, TRACE} <= set(states)
 
 
 def test_fitted_parameters_give_the_same_run_everywhere(play_everywhere):
     recording = draw_case("walk", 0)
     load = ("load", elba.fit([recording]).text())
     states = play_everywhere(recording.channels, [load, *into_gas(recording)])
-    assert {AIR, GAS} <= set(states)
+    assert {AIR, TRACE} <= set(states)
 
 
 # Shrinking would start thousands of interpreters. The run stays in tmp_path, for player.py to play again.

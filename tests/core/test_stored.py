@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from elba_core import parameters, snapshot
 from elba_core.channel import Channel
 from elba_core.codec import PARAMETERS, SNAPSHOT, DocumentError, decode
 from elba_core.crc import CRC_START, crc16
@@ -25,8 +26,8 @@ def test_parameters_come_back_as_they_went_in(text):
     document = decode(text, PARAMETERS)
     assert len(document.tables["points"]) >= 12
     detector = Detector(document.channels)
-    detector.load(document)
-    assert detector.parameters().text() == text
+    parameters.load(detector, document)
+    assert parameters.learned(detector).text() == text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -38,9 +39,9 @@ def test_a_file_saved_again_by_an_editor_still_opens(text, encoding):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"fitted":[0]', '"fitted":[1]', "checksum"),
+        ('"climate_q12":[0]', '"climate_q12":[1]', "checksum"),
         ('"MQ-2"', '"MQ-3"', "checksum"),
-        ('"version":1', '"version":2', "version 2"),
+        ('"version":2', '"version":3', "version 3"),
         (PARAMETERS, SNAPSHOT, "not an elba-parameters"),
         ("}}", "", "cut short"),
     ],
@@ -56,39 +57,40 @@ def test_a_changed_file_is_refused_with_the_cause(text, old, new, message):
 )
 def test_parameters_for_other_sensors_are_refused(text, channels):
     with pytest.raises(DocumentError, match="other sensors"):
-        Detector(channels).load(decode(text, PARAMETERS))
+        parameters.load(Detector(channels), decode(text, PARAMETERS))
 
 
 @pytest.mark.parametrize(
     ("table", "values"),
-    [("spacing", [0] * 6), ("points", [1]), ("platt_q8", [5, 5]), ("scatter_q16", [1 << 20, 0])],
+    [("spacing", [0] * 6), ("points", [1]), ("platt_q8", [5, 5]), ("deviation_q16", [1 << 20, 0])],
 )
 def test_tables_out_of_range_change_nothing(text, table, values):
     document = decode(text, PARAMETERS)
     document.tables[table] = values
     detector = Detector(document.channels)
-    before = detector.snapshot().text()
+    before = snapshot.take(detector).text()
     with pytest.raises(DocumentError, match=table):
-        detector.load(document)
-    assert detector.snapshot().text() == before
+        parameters.load(detector, document)
+    assert snapshot.take(detector).text() == before
 
 
 def test_new_parameters_do_not_end_an_alarm():
     story = Story().ready()
-    parameters = story.detector.parameters()
-    story.run(60, gas=0.2)
-    story.detector._core.load(parameters)
-    assert story.run(300, gas=0.2).states == ["gas"]
+    story.run(60, gas=1)
+    document = story.detector.parameters()
+    document.tables["air_q12"] = [document.tables["air_q12"][0] - 4096]
+    parameters.load(story.core, document)
+    assert story.run(300, gas=1).states == ["gas"]
 
 
 @pytest.mark.parametrize("seconds", [10, 200, 430, 600])
 def test_a_restored_snapshot_goes_on_exactly(seconds):
     def gas(start_s, span_s):
-        return lambda share: 0.5 * (400 < (start_s + share * span_s) % 800 < 460)
+        return lambda share: 0.9 * (400 < (start_s + share * span_s) % 800 < 460)
 
-    first, second = Story(sensitivity="high"), Story()
+    first, second = Story(3, sensitivity="high"), Story(3)
     first.run(seconds, gas(0, seconds))
     second.run(seconds, gas(0, seconds))
     second.detector._core = Detector(second.detector.channels)
-    second.detector._core.restore(decode(first.detector._core.snapshot().text(), SNAPSHOT))
+    snapshot.restore(second.detector._core, decode(snapshot.take(first.core).text(), SNAPSHOT))
     assert first.run(1000, gas(seconds, 1000)) == second.run(1000, gas(seconds, 1000))
