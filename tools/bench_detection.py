@@ -25,7 +25,7 @@ from elba.errors import ElbaError, InputError
 from elba.recordings.reader import read
 from elba.recordings.recording import Recording
 from elba.recordings.writer import write
-from elba.simulation.cases import FAMILIES, draw_with_siren
+from elba.simulation.cases import FAMILIES, draw_case
 from elba.text import printable
 from elba_core.states import SENSITIVITY_NAMES
 
@@ -49,8 +49,7 @@ class Case:
     def load(self) -> Recording:
         if isinstance(self.source, Path):
             return read(self.source)
-        drawn = draw_with_siren(self.family, self.source)
-        return replace(drawn.recording, siren=drawn.siren)
+        return draw_case(self.family, self.source)
 
     def __str__(self) -> str:
         return str(self.source) if isinstance(self.source, Path) else f"{self.family}, seed {self.source}"

@@ -59,7 +59,7 @@ class Evidence(Bands):
     """What the models are fed: each level's distance from its band of clean air, in units of its limit."""
 
     def __init__(self, count: int) -> None:
-        super().__init__(count)
+        Bands.__init__(self, count)
         self.per_limit_q4 = words(count)
         self.z_q8 = words(count)  # signed: negative for a fall
 

@@ -42,6 +42,10 @@ class Detector(Pipeline):
         is_calm = self.state in (LEARNING, AIR) and self.trace.finding() == CALM
         return [track.noise.error for track in self.tracks] if is_calm and self.since_tick_ms < 1000 else None
 
+    def set_point(self, channel: int) -> int:
+        """The fall from the usual air that is gas on this channel."""
+        return self.tracks[channel].air.size
+
     def past_set_point(self, channel: int) -> bool:
         """Whether this channel holds the alarm up."""
         return self.tracks[channel].set_point.raised

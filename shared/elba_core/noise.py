@@ -45,8 +45,9 @@ class Noise:
     def _learn_step(self, change: int, is_young: bool) -> None:
         """The smallest change seen. A step's size depends on the level, so it may grow after a rest."""
         if change:
-            most = 2 * self.step + _LEAST_CHANGE if is_young or self.is_resting else self.step
-            self.step = min(change, most, tuning.LARGEST_STEP)
+            if is_young or self.is_resting:
+                self.step += _LEAST_CHANGE + (self.step if is_young else self.step >> 3)
+            self.step = min(change, self.step, tuning.LARGEST_STEP)
         self.is_resting = not change
 
     def blur(self) -> int:
@@ -54,10 +55,8 @@ class Noise:
         return max(tuning.SET_POINT_JITTERS * self.jitter, self.step)
 
     def limit(self, sensitivity: int) -> int:
-        restless, coarse = (
-            tuning.LIMIT_DEVIATIONS[sensitivity] * self.deviation,
-            tuning.LIMIT_STEPS * self.step,
-        )
+        restless = tuning.LIMIT_DEVIATIONS[sensitivity] * self.deviation
+        coarse = tuning.LIMIT_STEPS * self.step
         limit = restless if restless > coarse else coarse
         return limit if limit > self.least_limit else self.least_limit
 

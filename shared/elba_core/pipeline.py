@@ -171,7 +171,7 @@ class Pipeline:
             self.evidence.place(i, track.air.band_bottom(), track.highest_air(limit))
             self.evidence.set_limit(i, limit)
             lag = track.air.lag(self.intake.levels[i]) - self.climate.standing_doubt
-            if limit and lag > limit >> 1 and not is_standing:
+            if limit and lag > limit >> 1 and not is_standing:  # no margin is smaller than that
                 margin = track.air.margin(self.sensitivity, limit)
                 is_standing = lag > (share(margin, tuning.STANDING_ENDS_Q8) if in_trace else margin)
         self.trace.stand(is_standing)

@@ -69,8 +69,12 @@ class Track:
         is_pause = seconds > tuning.SWITCHED_OFF_S and seconds > 4 * self.last_seconds
         self.last_seconds = seconds
         if is_pause or self.fault == COLD or (self.fault and not self.last_level):
-            self._restart(level)
-            seconds = 1
+            seconds = 1  # the heater may have been off, so only the usual air still means anything
+            self.warm_up.restart()
+            self._begin(level)
+        elif not self.last_level:
+            self.warm_up.watch(seconds)
+            self._begin(level)
         if self.phase == OUT:
             self._come_in(level, seconds)
         self._learn(level, ln_q12, seconds, finding, in_alarm)
@@ -90,24 +94,18 @@ class Track:
         self.phase, self.fault = OUT, fault
         self.set_point.place(self.set_point.raise_below, HIGHEST)
 
-    def _restart(self, level: int) -> None:
-        """The heater may have been off, so only the usual air still means anything."""
-        self.warm_up.restart()
-        if self.last_level and not self.set_point.raised:
-            self.air.begin(level, level)
-            self.last_level = level
+    def _begin(self, level: int) -> None:
+        # An alarm that goes on with no air to go by stands until the reading has risen far.
+        is_blind = self.set_point.raised and not self.air.usual
+        self.air.begin(level, level + 2 * self.air.size if is_blind else level)
+        self.last_level = level
 
     def _come_in(self, level: int, seconds: int) -> None:
-        if self.last_level:
+        if self.fault:
             self.settling_s = max(self.settling_s, tuning.RETURN_S) + seconds
             self.warm_up.cool(seconds)
             self.air.come_back(level, self.warm_up.shortfall())
-        else:
-            # An alarm from before a reset, with no air to go by, stands until the reading has risen far.
-            is_blind = self.set_point.raised and not self.air.usual
-            self.air.begin(level, level + 2 * self.air.size if is_blind else level)
-            self.warm_up.watch(seconds)
-        self.last_level = level
+            self.last_level = level
         self.phase, self.fault = SETTLING, 0
 
     def _learn(self, level: int, ln_q12: int, seconds: int, finding: int, in_alarm: bool) -> None:

@@ -1,4 +1,4 @@
-"""Ties each tuned number to a test that fails without it. test_rules.py runs those tests with it switched off."""
+"""Ties each tuned number to a test that fails without it, which test_rules.py then shows."""
 
 from elba_core.fixed import ONE
 

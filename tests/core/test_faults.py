@@ -86,8 +86,8 @@ def test_a_coarse_channel_may_rest():
 
 @needs(COLD=ln(20))
 def test_a_dead_heater_is_cold_and_a_window_is_not():
-    story = Story().ready()
-    assert story.run(300, drift=1.0).states == story.run(1200, drift=-1.0).states == ["air"]
+    story = Story().settled()
+    assert story.run(300, drift=1.0).states == story.run(HOUR, drift=-1.0).states == ["air"]
     story.run(60, drift=math.log(30))
     assert story.run(60)[-1].faults == {"mq2": "cold"}
     assert story.run(HOUR).states == ["fault"]

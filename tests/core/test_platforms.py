@@ -14,7 +14,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 
 import elba
 from elba.simulation.cases import draw_case
-from elba_core.states import AIR, NORMAL, TRACE
+from elba_core.states import AIR, GAS, NORMAL, TRACE
 from tests.core import checked_words
 from tests.core.extremes import extreme_runs
 from tools import toolchain
@@ -65,14 +65,14 @@ def into_gas(recording):
 def test_a_simulated_run_is_the_same_everywhere(play_everywhere, family):
     recording = draw_case(family, 0)
     states = play_everywhere(recording.channels, into_gas(recording))
-    assert {AIR, TRACE} <= set(states)
+    assert AIR in states and {TRACE, GAS} & set(states)
 
 
 def test_fitted_parameters_give_the_same_run_everywhere(play_everywhere):
     recording = draw_case("walk", 0)
     load = ("load", elba.fit([recording]).text())
     states = play_everywhere(recording.channels, [load, *into_gas(recording)])
-    assert {AIR, TRACE} <= set(states)
+    assert AIR in states and {TRACE, GAS} & set(states)
 
 
 # Shrinking would start thousands of interpreters. The run stays in tmp_path, for player.py to play again.

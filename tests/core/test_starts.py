@@ -205,3 +205,13 @@ def test_a_forced_zero_in_the_plunge_does_not_take_the_plunge_for_the_usual_air(
     story.run(10)
     story.detector.zero(force=True)
     assert "gas" not in story.run(HOUR).states
+
+
+def test_gas_that_stands_through_a_gap_stays_gas_and_gas_that_left_in_one_is_over():
+    story = Story().ready()
+    story.run(60, gas=1.5)
+    story.time_s += HOUR
+    assert story.warming(*HOTPLATE).run(900, gas=1.5).states == ["gas"]
+    story.time_s += HOUR
+    story.gas *= 0
+    assert story.warming(*HOTPLATE).run(900).last == "air"

@@ -14,12 +14,16 @@ from tests.core.story import Story
 MQS = ["mq2", "mq5", "mq6"]
 
 
-@needs(FAST_S=NEVER_S, LIMIT_DEVIATIONS=(90, 90, 90), QUIET_Q8=2000)
+@needs(LIMIT_DEVIATIONS=(90, 90, 90), QUIET_Q8=2000)
 def test_a_puff_of_three_percent_shows_at_once_and_ends_by_itself():
     story = Story(period_s=0.5).ready()
-    story.run(600, drift=-0.02)
     assert story.run(30, gas=lambda share: 0.035 * min(1.5 * share, 1)).until("trace") < 20
     assert story.run(200).states == ["trace", "air"]
+
+
+@needs(FAST_S=NEVER_S)
+def test_a_fall_that_takes_minutes_is_no_plume():
+    assert Story().settled().run(300, drift=-0.06).states == ["air"]
 
 
 @needs(SMOOTHING_MS=50)
@@ -146,7 +150,7 @@ def test_one_slow_reading_hardly_moves_the_limit():
 def test_a_restless_channel_has_a_wider_margin():
     story = Story(period_s=10, noise=0.08)
     story.run(900)
-    assert story.run(HOUR).states == ["air"]
+    assert story.run(8 * HOUR).states == ["air"]
 
 
 @needs(LIMIT_STEPS=0, FIRST_STEP=0, LARGEST_STEP=0)

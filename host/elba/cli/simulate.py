@@ -1,6 +1,5 @@
 """`elba simulate`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -21,7 +20,7 @@ def simulate(
     """Write a labelled recording of simulated sensors, to try the other commands on."""
     from elba.recordings.source import duration
     from elba.recordings.writer import write
-    from elba.simulation.cases import FAMILIES, draw_with_siren
+    from elba.simulation.cases import FAMILIES, draw_case
     from elba.views.columns import aligned
 
     if family is None and out is None:
@@ -31,8 +30,7 @@ def simulate(
         raise InputError("name a family and a file, as in: elba simulate walk --out walk.csv")
     require_csv_name(out)
     require_writable(out)
-    case = draw_with_siren(family, seed)
-    recording = replace(case.recording, siren=case.siren)
+    recording = draw_case(family, seed)
     write(recording, out)
     names = ", ".join(channel.name for channel in recording.channels)
     print(printable(f"Wrote {out}: {len(recording):,} rows of {names}, {duration(recording.time_s[-1])}"))

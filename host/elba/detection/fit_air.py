@@ -20,6 +20,7 @@ from elba_core.tuning import SHRINK_Q8
 
 FEWEST_ROWS = 20
 SHORTEST_S = 50.0
+_LONG_S, _FEWEST_SLOW_ROWS = 180.0, 4  # five minutes at a row a minute will do
 _FEWEST_READINGS = 8  # fewer, as from an MQ-7, may all be equal by chance
 _COARSE = 0.002  # a converter's step that can hide a sensor's noise
 _MCD_ROWS = 500  # more add time, not accuracy: the correlation is stored to 8 bits
@@ -45,7 +46,7 @@ def fit_air(sources: Sequence[Source]) -> Document:
 def _require_enough(sources: Sequence[Source]) -> None:
     rows = sum(int(source.air.sum()) for source in sources)
     seconds = sum(np.diff(s.recording.time_s)[s.air[1:] & s.air[:-1]].sum() for s in sources)
-    if rows < FEWEST_ROWS or seconds < SHORTEST_S:
+    if rows < (FEWEST_ROWS if seconds < _LONG_S else _FEWEST_SLOW_ROWS) or seconds < SHORTEST_S:
         raise InputError(
             f"too few rows of clean air: {rows}, over {seconds:.0f} s. "
             f"It takes {FEWEST_ROWS} rows and {SHORTEST_S:.0f} s at the least, and five minutes are better"

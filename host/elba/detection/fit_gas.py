@@ -8,7 +8,7 @@ import numpy as np
 from elba.detection.replay import detect
 from elba.detection.spans import DEFAULT_AIR_S, Source
 from elba.reference.models import Floats, fit_platt, jknn_ratio, spacings
-from elba_core.channel import FRESH, RISES
+from elba_core.channel import FRESH
 from elba_core.codec import Document
 from elba_core.detector import Detector
 from elba_core.fixed import ONE
@@ -18,7 +18,6 @@ from elba_core.tuning import STRONG_Q8
 
 _POINTS_PER_PLUME = 120  # one a second, from its start, when the evidence looks as it will when it counts
 _AIR_POINTS = 1000
-_EVERYDAY = 0.25  # in ln R; a plume in the clean air is refused from here, as less may be a draught
 _SPIKE_S = 4.0
 
 
@@ -82,7 +81,6 @@ class _Survey:
     air: list[list[int]] = field(default_factory=list)
     _onset_s: float | None = None
     _next_point_s: float = 0.0
-    _began_in_air: bool = False
 
     def watch(self, row: int, elapsed_ms: int, detector: Detector) -> None:
         source = self.source
@@ -94,7 +92,6 @@ class _Survey:
         time_s = source.recording.time_s.item(row)
         if self._onset_s is None:
             self._onset_s = self._next_point_s = time_s
-            self._began_in_air = bool(source.air[row])
             self.plumes.append([])
         if source.air[row]:
             if time_s >= self._onset_s + _SPIKE_S:
@@ -109,13 +106,10 @@ class _Survey:
             self._next_point_s = time_s + 1
 
     def _require_air(self, detector: Detector, onset_s: float, time_s: float) -> None:
-        is_new = self._began_in_air and detector.is_plume()
         for i, channel in enumerate(detector.channels):
-            change = detector.response_q12(i) / 4096
-            is_gas = (change > 0) == (channel.direction == RISES)
-            if detector.past_set_point(i) or (
-                is_new and is_gas and abs(change) > _EVERYDAY + detector.limit(i) / ONE
-            ):
+            # Less than half the set point may be a draught, or a stuffy hour.
+            if 2 * detector.size_q12(i) / 4096 > detector.set_point(i) / ONE:
+                change = detector.response_q12(i) / 4096
                 way = "falls" if change < 0 else "rises"
                 raise self.source.error(
                     f"the clean air holds gas: channel {channel.name} {way} from {onset_s:g} s on, by "

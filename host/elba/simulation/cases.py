@@ -10,7 +10,7 @@ from elba.recordings.recording import Recording
 from elba.simulation import everyday
 from elba.simulation.air import Move
 from elba.simulation.gases import OXIDISING, REDUCING
-from elba.simulation.scene import Case, Range, Scene
+from elba.simulation.scene import Range, Scene
 from elba.simulation.signals import DAY_S, HOUR_S
 
 Rng = np.random.Generator
@@ -27,15 +27,10 @@ _PLUME_S = (40.0, 180.0)
 
 def draw_case(family: str, seed: int) -> Recording:
     """The same family and seed always give the same recording."""
-    return draw_with_siren(family, seed).recording
-
-
-def draw_with_siren(family: str, seed: int) -> Case:
-    """That recording, and for each row whether the siren should sound."""
     family = _ALIASES.get(family, family)
     if family not in FAMILIES:
         raise InputError(f"no family of cases is named {family!r}; choose from {', '.join(FAMILIES)}")
-    return FAMILIES[family](np.random.default_rng([zlib.crc32(family.encode()), seed])).case()
+    return FAMILIES[family](np.random.default_rng([zlib.crc32(family.encode()), seed])).record()
 
 
 def _family(build: Callable[[Rng], Scene]) -> Callable[[Rng], Scene]:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,17 +24,6 @@ _SIREN_FALL = 1.0
 _SIREN_AFTER_S = 5.0
 
 Range = tuple[float, float]
-
-
-@dataclass(frozen=True)
-class Case:
-    """A recording, whose labels are the truth for any sign of gas, and the truth for the siren.
-
-    That is "yes" once gas has held ln R down by 1 for 5 s, "no" in air, and otherwise "either".
-    """
-
-    recording: Recording
-    siren: NDArray[np.object_]
 
 
 class Scene:
@@ -115,9 +103,7 @@ class Scene:
         self._visible_from.append(visible_from)
 
     def record(self) -> Recording:
-        return self.case().recording
-
-    def case(self) -> Case:
+        """The siren's truth is "yes" once gas has held ln R down by 1 for 5 s, "no" in air, or "either"."""
         rng, count = self.rng, len(self.elements)
         air = self.air.at(self._times())
         rows = len(air.time_s)
@@ -150,7 +136,7 @@ class Scene:
         rh_pct[wrong] = (rh_pct[wrong] * rng.uniform(0.3, 0.85, len(wrong))).round(2)
         temp_c[wrong[::3]] = (temp_c[wrong[::3]] / 2).round(2)  # as when a bit slips
         labels = self._labels(air.time_s, response)
-        recording = Recording(
+        return Recording(
             channels=self.channels,
             time_s=air.time_s[kept],
             ohms=ohms[kept],
@@ -158,8 +144,8 @@ class Scene:
             temp_c=temp_c[kept] if self.logs_climate else None,
             rh_pct=rh_pct[kept] if self.logs_climate else None,
             labels=labels[kept],
+            siren=_siren(air.time_s, response, labels)[kept],
         )
-        return Case(recording, _siren(air.time_s, response, labels)[kept])
 
     def _draw_element(self, material: Material, wander: float, part: str | None = None) -> Element:
         traits = draw_traits(self.rng, self.draw((5e3, 5e5)), material, part)

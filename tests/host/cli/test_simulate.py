@@ -3,7 +3,7 @@ import csv
 import pytest
 
 from elba import read
-from elba.simulation.cases import FAMILIES, draw_case, draw_with_siren
+from elba.simulation.cases import FAMILIES, draw_case
 from tests.host.link.rig import elba
 
 
@@ -17,10 +17,10 @@ def test_it_writes_the_case(tmp_path):
 @pytest.mark.parametrize("family", ["jar", "power-on"])
 def test_the_siren_s_truth_is_a_column_that_is_read_back(tmp_path, family):
     elba("simulate", family, "--out", tmp_path / "case.csv")
-    case = draw_with_siren(family, 1)
+    case = draw_case(family, 1)
     with (tmp_path / "case.csv").open() as file:
         assert [row["siren"] for row in csv.DictReader(file)] == case.siren.tolist()
-    assert read(tmp_path / "case.csv").channels == case.recording.channels
+    assert read(tmp_path / "case.csv").channels == case.channels
     assert (read(tmp_path / "case.csv").siren == case.siren).all()
 
 

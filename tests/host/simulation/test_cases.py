@@ -4,7 +4,7 @@ import pytest
 from elba.detection.scoring import Truth, runs
 from elba.errors import InputError
 from elba.simulation.air import Move
-from elba.simulation.cases import FAMILIES, draw_case, draw_with_siren
+from elba.simulation.cases import FAMILIES, draw_case
 from elba.simulation.signals import Lag, Wander
 from elba_core.channel import FRESH
 from tests.host.simulation.scenes import calm_scene, one_leak
@@ -21,8 +21,8 @@ def change(recording, from_s, to_s):
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_every_family_gives_a_recording_that_can_be_scored(family):
-    case = draw_with_siren(family, 0)
-    recording = case.recording
+    case = draw_case(family, 0)
+    recording = case
     assert ((case.siren == "no") == (recording.labels == "air")).all()
     assert set(recording.labels[case.siren == "yes"]) <= {"gas"}
     assert FAMILIES[family].__doc__
@@ -110,10 +110,10 @@ def test_the_siren_is_due_five_seconds_after_a_fall_of_one():
         scene = calm_scene()
         scene.expose((size, size), (100, 100), "ethanol", plume=False)
         scene.now_s = 900
-        case = scene.case()
-        due_s = case.recording.time_s[case.siren == "yes"]
+        case = scene.record()
+        due_s = case.time_s[case.siren == "yes"]
         assert bool(len(due_s)) == due
-    assert change(case.recording, 400, due_s[0] - 2.5).min() == pytest.approx(-1, abs=0.08)
+    assert change(case, 400, due_s[0] - 2.5).min() == pytest.approx(-1, abs=0.08)
     assert due_s[-1] == 500
 
 
@@ -130,8 +130,8 @@ def test_everyday_air_moves_sensors_as_far_as_it_moves_real_ones():
 
 @pytest.mark.parametrize("seed", range(6))
 def test_a_creep_takes_many_hours_to_call_for_the_siren(seed):
-    case = draw_with_siren("creep", seed)
-    begins_s, due_s = (case.recording.time_s[case.siren == truth][0] for truth in ("either", "yes"))
+    case = draw_case("creep", seed)
+    begins_s, due_s = (case.time_s[case.siren == truth][0] for truth in ("either", "yes"))
     assert due_s - begins_s > 8 * 3600
 
 
