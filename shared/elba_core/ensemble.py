@@ -66,12 +66,12 @@ class Ensemble:
     def _length_q8(self, z_q8: ptr32) -> int:
         return root(gaussian.squared_distance_q16(z_q8, self.count, BIAS), 256, 0)
 
-    def carries(self, votes: int, may_veto: bool) -> bool:
+    def carries(self, votes: int) -> bool:
         """Two votes decide, but evidence that is weak and like no known gas is vetoed."""
         members, scores = self._members, self.scores
         if not _TWO_OR_MORE >> (votes & members) & 1:
             return votes & members == members & ~VETO != 0  # a model that is left alone decides alone
-        if may_veto and members & VETO and members & _NEIGHBOURS_VOTE:
+        if members & VETO and members & _NEIGHBOURS_VOTE:
             return scores[NEIGHBOURS] >= THRESHOLD_Q8 or scores[MAHALANOBIS] >= tuning.WEAK_Q8
         return True
 

@@ -28,7 +28,6 @@ def _take_medians(
                 low = high
                 high = history[count + i]
             if spans_ms[i] > most_ms:
-                history[count + i] = ohm  # what came before a pause has no say after it
                 medians[i] = ohm
             elif low:  # the first two readings are often a start-up spike
                 medians[i] = low if ohm < low else high if ohm > high else ohm

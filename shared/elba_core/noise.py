@@ -25,44 +25,35 @@ class Noise:
     def learn(self, departure: int, seconds: int, age_s: int, is_calm: bool) -> None:
         """From each tick's departure from the fast reference."""
         self.error = error = departure - self.trend
-        trend_s = tuning.WATCH_S if age_s < tuning.LEARNING_S else tuning.TREND_S
+        trend_s = tuning.SPEED_S if age_s < tuning.LEARNING_S else tuning.TREND_S  # warm-up curves quickly
         self.trend = follow(self.trend, departure if is_calm else 0, seconds, trend_s)
-        if age_s >= tuning.PLUNGE_S:
-            size = error if error > 0 else -error
-            most = tuning.DEVIATION_OUTLIER * self.deviation + _LEAST_CHANGE
-            if size > most:
-                size = most
-            time_constant_s = _memory_s(age_s, seconds) * (1 if is_calm else tuning.DEVIATION_SLOWER)
-            self.deviation = follow(self.deviation, size if size < ONE else ONE, seconds, time_constant_s)
+        size = error if error > 0 else -error
+        most = tuning.DEVIATION_OUTLIER * self.deviation + _LEAST_CHANGE
+        if size > most:
+            size = most
+        memory_s = age_s // 3 if age_s < 3 * tuning.DEVIATION_S else tuning.DEVIATION_S
+        if memory_s < tuning.DEVIATION_READINGS * seconds:
+            memory_s = tuning.DEVIATION_READINGS * seconds
+        memory_s *= 1 if is_calm else tuning.DEVIATION_SLOWER
+        self.deviation = follow(self.deviation, size if size < ONE else ONE, seconds, memory_s)
 
-    def review(self, move: int, ln_q12: int, seconds: int, age_s: int) -> None:
-        zigzag = min(abs(move), abs(self.last_move), ONE) if (move > 0) != (self.last_move > 0) else 0
-        self.last_move = move
-        self.jitter = follow(self.jitter, zigzag, seconds, _memory_s(age_s, seconds))
-        self._learn_step(abs(ln_q12 - self.last_ln_q12) << 12, age_s < tuning.LEARNING_S)
-        self.last_ln_q12 = ln_q12
+    def learn_jitter(self, move: int, seconds: int, age_s: int) -> None:
+        if move:
+            zigzag = min(abs(move), abs(self.last_move), ONE) if (move > 0) != (self.last_move > 0) else 0
+            self.last_move = move
+            self.jitter = follow(self.jitter, zigzag, seconds, min(age_s, tuning.DEVIATION_S))
 
-    def _learn_step(self, change: int, is_young: bool) -> None:
+    def learn_step(self, ln_q12: int, is_young: bool) -> None:
         """The smallest change seen. A step's size depends on the level, so it may grow after a rest."""
+        change = abs(ln_q12 - self.last_ln_q12) << 12
         if change:
             if is_young or self.is_resting:
                 self.step += _LEAST_CHANGE + (self.step if is_young else self.step >> 3)
             self.step = min(change, self.step, tuning.LARGEST_STEP)
-        self.is_resting = not change
-
-    def blur(self) -> int:
-        """How far a level may be from the truth for a few readings."""
-        return max(tuning.SET_POINT_JITTERS * self.jitter, self.step)
+        self.last_ln_q12, self.is_resting = ln_q12, not change
 
     def limit(self, sensitivity: int) -> int:
         restless = tuning.LIMIT_DEVIATIONS[sensitivity] * self.deviation
         coarse = tuning.LIMIT_STEPS * self.step
         limit = restless if restless > coarse else coarse
         return limit if limit > self.least_limit else self.least_limit
-
-
-def _memory_s(age_s: int, seconds: int) -> int:
-    """Short at first, so that warm-up is soon forgotten."""
-    memory_s = age_s // 3 if age_s < 3 * tuning.DEVIATION_S else tuning.DEVIATION_S
-    least_s = tuning.DEVIATION_READINGS * seconds
-    return memory_s if memory_s > least_s else least_s

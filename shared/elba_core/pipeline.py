@@ -81,7 +81,7 @@ class Pipeline:
         shift = evidence.weigh(intake.levels, climate.doubt + tuning.WANDER * (elapsed_ms >> 10))
         self.votes = votes = self.ensemble.vote(evidence.z_q8, shift, elapsed_ms)
         if votes or self.trace.linger_ms:
-            self.trace.vote(self.ensemble.carries(votes, not self.trace.linger_ms), elapsed_ms)
+            self.trace.vote(self.ensemble.carries(votes), elapsed_ms)
         if is_due:
             self._tick()
         if self.is_crossing or self.tripwires.farthest(intake.levels):
@@ -118,7 +118,7 @@ class Pipeline:
         seconds = self.since_tick_ms // 1000
         self.since_tick_ms %= 1000
         self.bouts_per_min = self.ensemble.bouts.per_minute(seconds)
-        if self.trace.age(seconds, self.in_alarm):
+        if self.trace.age(seconds):
             for i in range(self.intake.count):
                 self.tracks[i].air.rebase(self.intake.levels[i])
         finding = self.trace.finding()

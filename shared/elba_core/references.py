@@ -62,9 +62,12 @@ class References:
     def follow_fast(self, level: int, seconds: int) -> None:
         self.fast = follow(self.fast, level, seconds, tuning.FAST_S)
 
-    def follow_warm_up(self, level: int, explained: int, fall: int, rise: int) -> None:
-        """`explained` is the heater's doing. Beyond that, it follows by `fall` or `rise` at the most."""
+    def shift(self, explained: int) -> None:
+        """Under gas, the air goes on moving as the heater warms."""
         self.recent += explained
+
+    def follow_warm_up(self, level: int, fall: int, rise: int) -> None:
+        """By `fall` or `rise` at the most."""
         self.recent += clamp(level - self.recent, -fall, rise)
         self.background = min(self.recent, self.usual or self.recent)
 

@@ -26,10 +26,10 @@ class Trace:
     def stand(self, is_standing: bool) -> None:
         self.is_standing = is_standing
 
-    def age(self, seconds: int, in_alarm: bool) -> bool:
+    def age(self, seconds: int) -> bool:
         """True if a plume has been held for too long. Its level is then the air of the moment."""
         self.held_s = self.held_s + seconds if self.linger_ms else 0
-        if self.linger_ms or self.is_standing or in_alarm:
+        if self.linger_ms or self.is_standing:
             self.recovery_s = tuning.RECOVERY_S
         elif self.recovery_s > 0:
             self.recovery_s -= seconds

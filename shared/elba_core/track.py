@@ -46,9 +46,11 @@ class Track:
         """Follows the readings of so many seconds. True if a review is due."""
         air, age_s = self.air, self.warm_up.age_s
         self.unreviewed_s += seconds
-        if seconds and self.phase != OUT:
+        if age_s < tuning.PLUNGE_S:
+            air.rebase(level)  # a plunge is not noise, and must leave no lag behind
+        elif seconds and self.phase != OUT:
             self.noise.learn(level - air.fast, seconds, age_s, finding == CALM)
-            if finding != PLUME or self.phase == SETTLING:
+            if finding != PLUME:
                 air.follow_fast(level, seconds)
         if self.phase != READY or self.health.fault or age_s < tuning.LEARNING_S:
             return True
@@ -92,7 +94,6 @@ class Track:
         if has_fallen and fault in _AT_THE_RAIL:
             self.set_point.switch(True)
         self.phase, self.fault = OUT, fault
-        self.set_point.place(self.set_point.raise_below, HIGHEST)
 
     def _begin(self, level: int) -> None:
         # An alarm that goes on with no air to go by stands until the reading has risen far.
@@ -111,7 +112,9 @@ class Track:
     def _learn(self, level: int, ln_q12: int, seconds: int, finding: int, in_alarm: bool) -> None:
         move = level - self.last_level
         self.last_level = level
-        self.noise.review(move, ln_q12, seconds, self.warm_up.age_s)
+        self.noise.learn_jitter(move, seconds, self.warm_up.age_s)
+        if finding == CALM:  # gas takes the reading to where the steps are finer
+            self.noise.learn_step(ln_q12, self.warm_up.age_s < tuning.LEARNING_S)
         self._follow_recent(level, move, seconds, finding >= STANDING, in_alarm)
         self.warm_up.age(seconds)
         if self.phase == SETTLING:
@@ -134,13 +137,14 @@ class Track:
     def _follow_recent(self, level: int, move: int, seconds: int, in_trace: bool, in_alarm: bool) -> None:
         air, warm_up = self.air, self.warm_up
         if warm_up.age_s < tuning.LEARNING_S or not air.usual:
-            sinking = 0 if in_trace or in_alarm else warm_up.sinking(seconds)
-            air.follow_warm_up(
-                level, warm_up.explain(move, seconds, in_alarm), sinking, warm_up.climbing(seconds)
-            )
+            explained = warm_up.explain(move, seconds, in_alarm)
+            if in_alarm:
+                air.shift(explained)
+            fall = 0 if in_alarm else max(-explained, 0) + (0 if in_trace else warm_up.sinking(seconds))
+            air.follow_warm_up(level, fall, max(explained, 0) + warm_up.climbing(seconds))
         elif in_trace or in_alarm:
             air.forget_clean_spell(seconds)
-        elif self.phase == READY:
+        else:
             air.follow_air(level, seconds, warm_up.age_s)
 
     def _follow_slowly(self, level: int, seconds: int, finding: int, in_alarm: bool) -> None:
@@ -157,7 +161,7 @@ class Track:
         air, age_s = self.air, self.warm_up.age_s
         may_release = age_s >= tuning.PLUNGE_S and (self.phase == READY or not air.usual)
         self.set_point.place(
-            air.gas_below(self.warm_up.shortfall()) - self.noise.blur() if age_s >= tuning.HEATING_S else 0,
+            air.gas_below(self.warm_up.shortfall()) - tuning.SET_POINT_JITTERS * self.noise.jitter,
             air.clear_above() if may_release else HIGHEST,
         )
 

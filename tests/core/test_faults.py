@@ -179,3 +179,10 @@ def test_a_noisy_channel_widens_only_its_own_limits():
     assert story.run(4 * HOUR).states == ["air"]
     assert story.run(20, gas=[0.05, 0, 0]).last == "trace"
     assert story.run(20, gas=[0.8, 0, 0]).last == "gas"
+
+
+def test_a_very_noisy_channel_does_not_lock_itself_into_an_alarm_at_the_start():
+    for seed in range(10):
+        story = Story(period_s=3.5, noise=0, seed=seed)
+        story.digitise = lambda ohms, rng=story.rng: ohms * np.exp(rng.uniform(-0.4, 0.4))
+        assert "gas" not in story.run(900).states

@@ -165,3 +165,28 @@ def test_a_correction_hardly_makes_a_fall():
     story = _in_climate(rh_pct=80, period_s=5)
     _move(story, -5, 20, slope=0)
     assert story.run(1800).states == ["air"]
+
+
+def test_a_cold_dry_room_is_no_gas_to_a_channel_that_gas_raises():
+    story = _in_climate(temp_c=30, rh_pct=70, channels="mics2714", period_s=5)
+    _move(story, 10, 40)
+    assert "gas" not in story.run(300, gas=-0.3).states
+
+
+def test_a_strong_fall_of_a_channel_that_gas_raises_is_no_dead_heater():
+    assert "fault" not in Story("mics2714").settled().run(300, gas=3).states
+
+
+def test_the_usual_climate_is_that_of_the_first_minutes_and_follows_the_seasons():
+    def usual_c():
+        return story.detector.parameters().tables["climate_q12"][0] / 4096 / 0.015 - 50
+
+    story = Story(period_s=10)
+    story.climate = 0, 0
+    story.run(10)
+    story.climate = 22, 0
+    story.ready().period_s = 600
+    assert usual_c() == pytest.approx(22, abs=1)
+    story.climate = 32, 0
+    story.run(3 * DAY)
+    assert usual_c() == pytest.approx(32, abs=1)

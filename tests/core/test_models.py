@@ -140,11 +140,10 @@ def test_two_votes_carry_unless_the_evidence_is_weak_and_strange(votes):
     ensemble, majority, known = Ensemble(3), votes.bit_count() >= 2, bool(votes >> NEIGHBOURS)
     ensemble.scores[NEIGHBOURS] = 400 if known else 100
     ensemble.scores[MAHALANOBIS] = tuning.WEAK_Q8
-    assert ensemble.carries(votes, True) == majority
+    assert ensemble.carries(votes) == majority
     ensemble.scores[MAHALANOBIS] -= 1
-    assert ensemble.carries(votes, True) == (majority and known)
-    assert ensemble.carries(votes, False) == majority
+    assert ensemble.carries(votes) == (majority and known)
     ensemble.seat(EVERY_MEMBER & ~VETO)
-    assert ensemble.carries(votes, True) == majority
+    assert ensemble.carries(votes) == majority
     ensemble.seat(1 << GAUSSIAN)
-    assert ensemble.carries(votes, True) == bool(votes & 1 << GAUSSIAN)
+    assert ensemble.carries(votes) == bool(votes & 1 << GAUSSIAN)

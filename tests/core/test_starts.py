@@ -3,7 +3,7 @@
 import pytest
 
 from elba_core.channel import Channel
-from tests.core.rules import HOUR, NEVER_MS, NEVER_S, needs
+from tests.core.rules import HOUR, NEVER_MS, NEVER_S, ln, needs
 from tests.core.story import Story, stored_air
 
 MQ = (2.7, 15), (0.3, 100), (-0.3, HOUR)  # it plunges, sinks and climbs
@@ -215,3 +215,28 @@ def test_gas_that_stands_through_a_gap_stays_gas_and_gas_that_left_in_one_is_ove
     story.time_s += HOUR
     story.gas *= 0
     assert story.warming(*HOTPLATE).run(900).last == "air"
+
+
+def test_readings_that_are_always_far_apart_are_no_gaps():
+    assert Story(period_s=900).ready().run(900, gas=1).last == "gas"
+
+
+def test_a_slow_channels_second_reading_is_no_longer_the_heater_coming_up():
+    story = Story([Channel("mq7", period_ms=150_000)])
+    for gas in 0, 1.2:
+        story.broken[0] = None
+        story.run(149, gas=gas)
+        story.broken.clear()
+        last = story.run(1, gas=gas).last
+    assert last == "gas"
+
+
+def test_the_climb_of_a_channel_that_gas_raises_is_no_gas():
+    assert "gas" not in Story("mics2714").warming((-3, 70)).run(600).states
+
+
+def test_warm_up_does_not_leave_the_detector_dull():
+    for stages in MQ, HOTPLATE:
+        story = Story(params=stored_air()).warming(*stages)
+        assert story.run(150).last == "air"
+        assert story.core.limit(0) < ln(0.12)

@@ -295,3 +295,46 @@ def test_simulated_cases_that_it_was_not_tuned_on_are_detected_well():
     assert figures.delay_s <= 3
     assert figures.unquiet_pct <= 1
     assert figures.silent_pct <= 0.1
+
+
+def test_the_end_of_faint_gas_that_stood_is_no_oxidiser():
+    story = Story("s1").settled()
+    assert story.run(420, gas=0.07).last == "air"
+    assert story.run(300).states == ["air"]
+
+
+def test_the_response_to_a_slow_leak_is_measured_from_the_air_before_it():
+    story = Story(period_s=5).settled()
+    assert story.run(1500, gas=lambda share: 0.4 * share).last == "trace"
+    assert story.core.response_q12(0) / 4096 == pytest.approx(-0.4, abs=0.03)
+
+
+def test_a_coarse_converter_is_as_coarse_after_strong_gas():
+    story = Story(noise=0.03)
+    story.digitise = lambda ohms: 500 * (1024 / np.round(1024 * 500 / (ohms + 500)) - 1)
+    story.ready()
+    step = story.detector.parameters().tables["step_q12"][0]
+    story.run(120, gas=3), story.run(600)
+    assert story.detector.parameters().tables["step_q12"][0] > 0.7 * step > 0.05 * 4096
+
+
+def test_a_converters_step_that_has_grown_is_learned():
+    story = Story(period_s=30, noise=0.01)
+    story.digitise = lambda ohms: np.exp(np.round(np.log(ohms) / 0.025) * 0.025)
+    story.settled().digitise = lambda ohms: np.exp(np.round(np.log(ohms) / 0.04) * 0.04)
+    story.run(4 * HOUR)
+    assert story.detector.parameters().tables["step_q12"][0] / 4096 == pytest.approx(0.04, abs=0.002)
+
+
+def test_a_pattern_with_a_channel_missing_is_not_stored_as_gas():
+    story = Story(MQS).ready()
+    story.broken[0] = 0
+    story.run(10), story.run(60, gas=1)
+    assert story.detector.parameters().tables["points"] == []
+
+
+def test_an_oxidiser_does_not_lift_the_air_that_follows_it():
+    story = Story("s1").ready()
+    before = story.detector.parameters().tables["air_q12"]
+    story.run(170, gas=-0.5)
+    assert story.detector.parameters().tables["air_q12"] == pytest.approx(before, abs=40)
