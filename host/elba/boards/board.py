@@ -44,9 +44,9 @@ class Board:
         self.title = file.title
         self.chip = file.chip
         self.period_ms = file.period_ms
-        self.channels = plan.channels
-        self.air_ohms = plan.air_ohms
-        self.circuits = plan.circuits
+        self.channels = plan.sensing.channels
+        self.air_ohms = plan.sensing.air_ohms
+        self.circuits = plan.sensing.circuits
         self.config = plan.config
         self._wiring = plan.wiring
 
