@@ -57,9 +57,14 @@ class Document:
         for channel in self.channels:
             yield from channel.fields()
         yield from self.labels
-        for name in sorted(self.tables):
+        for name, table in self.items():
             yield name
-            yield from self.tables[name]
+            yield from table
+
+    def items(self) -> "Iterator[tuple[str, Sequence[int]]]":
+        """The tables, in the order of their names."""
+        for name in sorted(self.tables):
+            yield name, self.tables[name]
 
     def pieces(self) -> "Iterator[str]":
         """The text, in short pieces on one line."""
@@ -67,8 +72,7 @@ class Document:
         for index, channel in enumerate(self.channels):
             yield ("," if index else "") + json.dumps(channel.fields())
         yield '],"labels":' + json.dumps(list(self.labels)) + ',"tables":{'
-        for index, name in enumerate(sorted(self.tables)):
-            table = self.tables[name]
+        for index, (name, table) in enumerate(self.items()):
             yield ("," if index else "") + '"' + name + '":['
             for start in range(0, len(table), _RUN):
                 yield ("," if start else "") + ",".join([str(v) for v in table[start : start + _RUN]])
@@ -101,7 +105,7 @@ class Document:
             raise DocumentError(f"made for other sensors: {_list(self.channels)}, not {_list(channels)}")
 
 
-def decode(text: "str | bytes", kind: str) -> Document:
+def decode(text: "str | bytes | bytearray", kind: str) -> Document:
     """The document of this `kind` in `text`, of any version so far. Raises DocumentError with the cause."""
     either: Any = text  # MicroPython's stubs take a str or bytes, but not their union
     try:

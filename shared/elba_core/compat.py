@@ -12,6 +12,7 @@ if TYPE_CHECKING or sys.implementation.name != "micropython":
     from collections.abc import Callable, MutableSequence
     from typing import Any, TypeAlias, TypeVar
 
+    _Value = TypeVar("_Value")
     _Function = TypeVar("_Function", bound=Callable[..., object])
 
     ptr8: TypeAlias = bytearray | Any  # any buffer, read or written as a bytearray is
@@ -22,7 +23,7 @@ if TYPE_CHECKING or sys.implementation.name != "micropython":
         def viper(function: _Function) -> _Function:
             return function
 
-    def const(value: int) -> int:
+    def const(value: _Value) -> _Value:
         return value
 
     def words(count: int) -> ptr32:

@@ -18,11 +18,14 @@ _NUMBERS = (int, bool)  # on MicroPython a bool is no int
 
 
 def take(detector: "Detector") -> Document:
-    tables: dict[str, Sequence[int]] = {}
+    return Document(SNAPSHOT, detector.channels, {name: copy(table) for name, table in tables(detector)})
+
+
+def tables(detector: "Detector") -> "Iterator[tuple[str, Sequence[int]]]":
+    """The state as it is now, in the order of the tables' names. The detector's own are not copied."""
     for table, owners, name in _state([detector], ""):
         values = [getattr(owner, name) for owner in owners]
-        tables[table] = copy(values if isinstance(values[0], _NUMBERS) else values[0])
-    return Document(SNAPSHOT, detector.channels, tables)
+        yield table, values if isinstance(values[0], _NUMBERS) else values[0]
 
 
 def is_current(document: Document) -> bool:
@@ -45,7 +48,8 @@ def restore(detector: "Detector", document: Document) -> None:
 
 def _state(owners: "list[Any]", prefix: str) -> "Iterator[tuple[str, list[Any], str]]":
     """Each table's name, with the parts that hold it and its name there. Tracks share their tables."""
-    for name, value in owners[0].__dict__.items():
+    for name in sorted(owners[0].__dict__):
+        value = getattr(owners[0], name)
         if name == "tracks":
             yield from _state(value, "track.")
         elif name == "channels" or name.startswith("_"):
