@@ -2,6 +2,7 @@
 
 import ast
 import re
+from graphlib import TopologicalSorter
 
 import pytest
 
@@ -34,6 +35,28 @@ def test_a_folder_imports_only_what_it_may(folder, allowed):
     used = {name.split(".")[0] for file in (ROOT / folder).rglob("*.py") for name in imported(file)}
     assert "elba_core" in used
     assert used & OURS <= allowed
+
+
+@pytest.mark.parametrize("folder", ["shared", "firmware"])
+def test_no_imports_on_the_device_run_in_a_circle(folder):
+    """Not between modules nor between their packages, and not even for types."""
+    files = {
+        ".".join(f.relative_to(ROOT / folder).with_suffix("").parts): f for f in (ROOT / folder).rglob("*.py")
+    }
+    modules = {
+        module: {used for name in imported(file) for used in (name, name.rpartition(".")[0]) if used in files}
+        for module, file in files.items()
+    }
+    parts = {}
+    for module, uses in modules.items():
+        parts.setdefault(_part(module), set()).update(set(map(_part, uses)) - {_part(module)})
+    assert sum(map(len, modules.values())) > len(modules)
+    for graph in modules, parts:
+        TopologicalSorter(graph).prepare()  # raises CycleError, which names the circle
+
+
+def _part(module):
+    return ".".join(module.split(".")[:2])
 
 
 def test_the_page_lists_every_part_of_the_host():

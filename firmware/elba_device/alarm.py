@@ -13,9 +13,9 @@ LATCHED = const(2)  # the gas has gone, and nobody has acknowledged it
 
 class Alarm:
     def __init__(self, latching: bool, condition: int = QUIET) -> None:
-        self._latching = latching
+        self.latching = latching
         self._state = WARMUP
-        self._level = 0
+        self.level = 0
         self.condition = condition
         self.muted_ms = 0
         self.peak = 0
@@ -30,12 +30,12 @@ class Alarm:
                 self.peak = self.reference = 0
             self.condition = RAISED
         elif self.condition == RAISED:
-            self.condition = LATCHED if self._latching else QUIET
+            self.condition = LATCHED if self.latching else QUIET
             self.reference = 0
         elif state == AIR:
             self.reference = 0
         self._state = state
-        self._level = level
+        self.level = level
         if level > self.peak:
             self.peak = level
 
@@ -59,6 +59,6 @@ class Alarm:
 
     def refer(self) -> None:
         """Brings the tick to rest at the present level. Outside an alarm, also clears the peak."""
-        self.reference = self._level
+        self.reference = self.level
         if self.condition == QUIET:
-            self.peak = self._level
+            self.peak = self.level

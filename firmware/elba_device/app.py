@@ -1,7 +1,8 @@
 """The loop, and shutdown.
 
-Nothing in the loop waits for a chip or a host. Each pass polls the sensors and the panel, and then does at
-most one short chore (a write to flash, a console line, a strip of the display), if no sample is due soon.
+Nothing in the loop waits for a chip or a host. Each pass serves the sensors and the panel if they are due,
+and then does at most one short chore (a write to flash, a console line, a strip of the display), if no
+sample is due soon. With nothing to do, it rests.
 """
 
 import json
@@ -10,8 +11,8 @@ import sys
 import machine
 
 from elba_core.compat import const
-from elba_core.lines import compose
-from elba_device import clock
+from elba_core.framing import compose
+from elba_device.clock import sleep_ms, ticks_diff, ticks_ms
 from elba_device.console.commands import Commands
 from elba_device.console.console import Console
 from elba_device.console.port import Port
@@ -22,6 +23,9 @@ from elba_device.selftest import SelfTest
 from elba_device.sensing.sensors import Sensors
 
 _CHORE_MS = const(250)  # no chore starts this close to a sample, or in the second half of a short period
+_NAP_MS = const(100)
+_BUTTON_NAP_MS = const(40)
+_TALKING_NAP_MS = const(4)
 _WATCHDOG_SLACK_MS = const(8000)
 _CRASH_PAUSE_MS = const(2000)
 
@@ -31,38 +35,54 @@ class App:
         """Switches nothing on, so a failure here leaves nothing to undo."""
         with open(board_path) as file:
             config = json.load(file)
-        self.port = Port()
+        self.port = Port(len(config["channels"]))
         self.sensors = Sensors(config)
         self.instrument = Instrument(config, self.sensors, self.port.send)
         self.panel = Panel(config, self.instrument)
         self.self_test = SelfTest(self.instrument, self.panel)
         self.commands = Commands(config, self.instrument, self.self_test, self.port)
         self.console = Console(self.commands, self.port)
-        self._period_ms = self.sensors.period_ms
-        self._due = 0
-        self._chore_owed = False  # one after each sample, even on a board that never has time to spare
+        self._chore_ms = min(_CHORE_MS, self.sensors.period_ms // 2)
+        self._nap_ms = _BUTTON_NAP_MS if self.panel.button else _NAP_MS
 
     def switch_on(self) -> None:
-        self._watchdog = machine.WDT(timeout=2 * self._period_ms + _WATCHDOG_SLACK_MS)
-        self.panel.start(clock.ticks_ms())
+        self.watchdog = machine.WDT(timeout=2 * self.sensors.period_ms + _WATCHDOG_SLACK_MS)
+        self.panel.start(ticks_ms())
         self.console.greet()
-        now = clock.ticks_ms()
-        self.sensors.start(now)
-        self._due = clock.ticks_add(now, self._period_ms)
+        self.sensors.start(ticks_ms())
 
     def poll(self) -> None:
-        """One pass of the loop."""
-        now = clock.ticks_ms()
-        if self.sensors.poll(now):
-            self._sample(now)
-            return
-        wait_ms = self.panel.poll(now)
-        spare_ms = clock.ticks_diff(self._due, now)
-        if self._chore_owed or spare_ms >= _CHORE_MS or 2 * spare_ms >= self._period_ms:
-            self._chore_owed = False
-            if self._chore(now):
-                return
-        clock.sleep_ms(min(wait_ms, self.sensors.wait_ms(now), self.port.wait_ms(now)))
+        """Runs up to the next sample, and takes it."""
+        sensors, panel = self.sensors, self.panel
+        has_chores = is_first = True  # one chore after each sample, even on a board that has no time to spare
+        now = ticks_ms()
+        while not sensors.poll(now):
+            wait_ms = ticks_diff(panel.due, now)
+            if wait_ms <= 0:
+                wait_ms = panel.poll(now)
+            has_time = sensors.spare_ms >= self._chore_ms
+            has_chores = has_chores and (has_time or is_first) and self._chore(now)
+            if has_chores:
+                panel.poll(ticks_ms())  # a long run of chores must not hide a press
+            else:
+                has_chores = self._rest(sensors.wait_ms if sensors.wait_ms < wait_ms else wait_ms, has_time)
+            now, is_first = ticks_ms(), False
+        self._sample(now)
+
+    def _rest(self, wait_ms: int, is_listening: bool) -> bool:
+        """Sleeps in naps. True if it woke early, for the button or the host: either may bring a chore."""
+        button = self.panel.button
+        nap_ms = _TALKING_NAP_MS if is_listening and self.port.is_talking else self._nap_ms
+        while wait_ms > 0:
+            sleep_ms(nap_ms if nap_ms < wait_ms else wait_ms)
+            wait_ms -= nap_ms
+            if button and button.read() != button.level:
+                self.panel.poll(ticks_ms())
+                return True
+            if is_listening:
+                for _ in self.port.ipoll(0):
+                    return True
+        return False
 
     def _chore(self, now: int) -> bool:
         """False if there was none to do."""
@@ -75,11 +95,9 @@ class App:
         instrument = self.instrument
         instrument.detect()
         self.panel.show(now)  # the alarm sounds before anything that could wait
-        self._watchdog.feed()
-        if 5 * clock.ticks_diff(now, self._due) > self._period_ms:
+        self.watchdog.feed()
+        if -5 * self.sensors.spare_ms > self.sensors.period_ms:
             instrument.late += 1
-        self._due = clock.ticks_add(self._due, self.sensors.elapsed_ms)
-        self._chore_owed = True
         instrument.follow_up()
         self.port.send_sample(instrument.sample)
         self.commands.drop_abandoned_transfer()
@@ -119,5 +137,5 @@ def run(board_path: str) -> None:
     if reason == "battery":
         app.panel.last_call()
         machine.deepsleep()
-    clock.sleep_ms(_CRASH_PAUSE_MS if reason == "crash" else 100)  # lets the last line out
+    sleep_ms(_CRASH_PAUSE_MS if reason == "crash" else 100)  # lets the last line out
     machine.reset()

@@ -13,19 +13,19 @@ _HYSTERESIS_MV = const(100)
 
 class Battery:
     def __init__(self, limits: "dict[str, int] | None") -> None:
-        self._low_mv = limits["low_mv"] if limits else 0
-        self._empty_mv = limits["empty_mv"] if limits else 0
+        self.low_mv = limits["low_mv"] if limits else 0
+        self.empty_mv = limits["empty_mv"] if limits else 0
         self._differs_ms = 0
         self.charge = GOOD
 
     def step(self, elapsed_ms: int, mv: int) -> bool:
         """True when `charge` has changed."""
-        if 2 * mv <= self._empty_mv:
+        if 2 * mv <= self.empty_mv:
             found = GOOD  # no cell reads this low and runs the board: it is on USB, with none fitted
-        elif mv < self._empty_mv:
+        elif mv < self.empty_mv:
             found = EMPTY
         else:
-            found = LOW if mv < self._low_mv + (_HYSTERESIS_MV if self.charge else 0) else GOOD
+            found = LOW if mv < self.low_mv + (_HYSTERESIS_MV if self.charge else 0) else GOOD
         self._differs_ms = 0 if found == self.charge else self._differs_ms + elapsed_ms
         if self._differs_ms < _HOLD_MS:
             return False

@@ -19,13 +19,13 @@ class BumpTest:
         self.left_ms = _WAIT_MS
         self.has_passed = False
         self.peak = 0
-        self._detector = detector
+        self.detector = detector
         # Each channel that has yet to move, and its least response: a trace that was there proves nothing.
         self._unmoved = {i: abs(detector.response_q12(i)) for i in range(len(detector.channels))}
 
     def step(self, elapsed_ms: int) -> bool:
         """True when the test is over."""
-        detector, unmoved = self._detector, self._unmoved
+        detector, unmoved = self.detector, self._unmoved
         self.left_ms -= elapsed_ms
         self.peak = max(self.peak, detector.level)
         for index in list(unmoved):
@@ -41,5 +41,5 @@ class BumpTest:
     def verdict(self) -> str:
         if not self.has_passed:
             return "failed: no response within 60 s"
-        names = sorted([self._detector.channels[index].name for index in self._unmoved])
+        names = sorted([self.detector.channels[index].name for index in self._unmoved])
         return "passed, but unmoved: " + " ".join(names) if names else "passed"

@@ -1,4 +1,4 @@
-"""The two ways in which the firmware says no."""
+"""The ways in which the firmware says no."""
 
 
 class Halt(Exception):
@@ -7,3 +7,7 @@ class Halt(Exception):
 
 class Refused(Exception):
     """Not possible in this state. The argument says why."""
+
+
+class Failure(Exception):
+    """A command cannot be done as it was given. The arguments are the `error` line's code and text."""

@@ -2,11 +2,11 @@
 
 from elba_core.compat import TYPE_CHECKING, const
 from elba_core.detector import Detector
-from elba_core.lines import Sample, compose, escape
+from elba_core.framing import compose, escape
+from elba_core.sample import Sample
 from elba_core.states import AIR, GAS, TRACE
 from elba_device import battery
 from elba_device.alarm import LATCHED, QUIET, RAISED, Alarm
-from elba_device.bump import BumpTest
 from elba_device.errors import Halt, Refused
 from elba_device.journal import Journal, kept_condition
 from elba_device.storage.log import Log
@@ -17,10 +17,11 @@ if TYPE_CHECKING:
     from typing import Any
 
     from elba_core.naming import Namer
+    from elba_device.bump import BumpTest
     from elba_device.sensing.sensors import Sensors
 
 _MESSAGE_MS = const(5000)
-_NO_NAMES = ("", "identifying")
+_NO_NAMES = const(("", "identifying"))
 
 
 class Instrument:
@@ -109,7 +110,7 @@ class Instrument:
         self.gas = name
         self.sample.gas = escape(name)
 
-    def _end_bump(self, bump: BumpTest) -> None:
+    def _end_bump(self, bump: "BumpTest") -> None:
         self.bump = None
         self.journal.note("bump", bump.verdict(), bump.peak)
         self.tell("bump passed" if bump.has_passed else "bump failed")
@@ -126,7 +127,7 @@ class Instrument:
         sample.bouts_per_min = detector.bouts_per_min
         sample.votes = detector.votes
         sample.ready_in_s = detector.ready_in_s()
-        sample.knows_air = detector.knows_air()
+        sample.knows_air = self.memory.known > 0
         sample.air_differs = detector.air_differs()
         sample.shown = alarm.shown()
         sample.peak = alarm.peak
@@ -173,7 +174,9 @@ class Instrument:
     def start_bump(self) -> None:
         if not AIR <= self.alarm.shown() <= TRACE:
             raise Refused("a bump test starts with the device ready, and with no alarm or fault")
-        self.bump = self.bump or BumpTest(self.detector)
+        from elba_device import bump
+
+        self.bump = self.bump or bump.BumpTest(self.detector)
 
     def applied(self, action: str, crc: "int | None" = None) -> None:
         """Tells the host of a command to the detector, before the next sample can."""

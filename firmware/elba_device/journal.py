@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from elba_device.alarm import Alarm
     from elba_device.storage.log import Log
 
-_KEPT = (b"elba:quiet", b"elba:raised", b"elba:latched")  # the alarm's conditions, in the RTC's memory
-_DIFFERS = "the air differs from last time"
-_BELOW_RANGE = "a sensor is far below its range for clean air"
+_KEPT = const((b"elba:quiet", b"elba:raised", b"elba:latched"))  # the alarm's conditions, in the RTC's memory
+_DIFFERS = const("the air differs from last time")
+_BELOW_RANGE = const("a sensor is far below its range for clean air")
 
 # Everyday air has many traces, and they must not push the alarms out of the log.
 _TRACE_PAUSE_S = const(300)  # traces with shorter pauses between them count as one
@@ -30,14 +30,14 @@ def kept_condition(log: "Log") -> int:
 
 class Journal:
     def __init__(self, log: "Log", detector: "Detector", alarm: "Alarm") -> None:
-        self._log = log
-        self._detector = detector
-        self._alarm = alarm
+        self.log = log
+        self.detector = detector
+        self.alarm = alarm
         self._rtc = machine.RTC()
-        self._condition = alarm.condition
+        self.condition = alarm.condition
         self._is_ready = False
-        self._faults = bytearray(len(detector.faults))
-        self._name = ""  # the last that was entered for this alarm or trace
+        self.faults = bytearray(len(detector.faults))
+        self.name = ""  # the last that was entered for this alarm or trace
         self._may_name_trace = False
         self._sensed_s = -_TRACE_PAUSE_S  # when there last was a trace or gas
         self._traces = 0  # that have no entry yet
@@ -46,9 +46,9 @@ class Journal:
 
     def note(self, what: str, text: str = "", level: "int | None" = None) -> None:
         """Enters an event, with the alarm's condition, which the next start takes up."""
-        self._condition = self._alarm.condition
-        self._rtc.memory(_KEPT[self._condition])
-        self._log.add(what, text, level, self._condition)
+        self.condition = self.alarm.condition
+        self._rtc.memory(_KEPT[self.condition])
+        self.log.add(what, text, level, self.condition)
 
     def note_start(self) -> None:
         causes = {machine.PWRON_RESET: "power", machine.WDT_RESET: "watchdog"}
@@ -56,14 +56,14 @@ class Journal:
 
     def note_changes(self) -> bool:
         """Follows each step of the detector. True if gas has come or gone."""
-        detector = self._detector
-        has_changed = self._alarm.condition != self._condition
+        detector = self.detector
+        has_changed = self.alarm.condition != self.condition
         if has_changed:
             self._note_alarm()
         if not self._is_ready and AIR <= detector.state <= TRACE:
             self._is_ready = True
             self.note("ready")
-        if detector.faults != self._faults:
+        if detector.faults != self.faults:
             self._note_faults()
         if detector.level or self._traces:
             self._note_traces()
@@ -71,46 +71,46 @@ class Journal:
 
     def note_name(self, gas: str) -> None:
         """Each new name in an alarm, and the first for a trace that has an entry."""
-        if gas != self._name and (self._alarm.condition != QUIET or self._may_name_trace):
-            self._name, self._may_name_trace = gas, False
+        if gas != self.name and (self.alarm.condition != QUIET or self._may_name_trace):
+            self.name, self._may_name_trace = gas, False
             self.note("named", gas)
 
     def _note_alarm(self) -> None:
-        detector, why = self._detector, ""
-        if self._alarm.condition != RAISED:
-            self.note("clear", "", self._alarm.peak)
+        detector, why = self.detector, ""
+        if self.alarm.condition != RAISED:
+            self.note("clear", "", self.alarm.peak)
             return
         if detector.air_differs():
             why = _DIFFERS if detector.knows_air() else _BELOW_RANGE
-        self._name = ""
+        self.name = ""
         self.note("gas", why, detector.level)
 
     def _note_faults(self) -> None:
-        for index in range(len(self._faults)):
-            fault = self._detector.faults[index]
-            if fault != self._faults[index]:
-                self._faults[index] = fault
-                name = self._detector.channels[index].name
+        for index in range(len(self.faults)):
+            fault = self.detector.faults[index]
+            if fault != self.faults[index]:
+                self.faults[index] = fault
+                name = self.detector.channels[index].name
                 self.note("fault" if fault else "mended", f"{name} {STATUS_NAMES[fault]}" if fault else name)
 
     def _note_traces(self) -> None:
         """A trace that finds the ration used up is counted, and told of with the next entry."""
-        detector, now_s = self._detector, self._log.up_s
+        detector, now_s = self.detector, self.log.up_s
         is_new = detector.state == TRACE and now_s - self._sensed_s >= _TRACE_PAUSE_S
         if TRACE <= detector.state <= GAS:
             self._sensed_s = now_s
         if is_new:
             self._traces += 1
             self._may_name_trace = False
-        if self._traces and detector.state == TRACE and self._alarm.condition == QUIET:
+        if self._traces and detector.state == TRACE and self.alarm.condition == QUIET:
             self._trace_peak = max(self._trace_peak, detector.level)
         if self._traces and self._rationed_until_s - now_s <= (_TRACE_BURST - 1) * _TRACE_ENTRY_S:
             self._enter_traces(is_new and self._traces == 1)
 
     def _enter_traces(self, is_onset: bool) -> None:
-        self._rationed_until_s = max(self._rationed_until_s, self._log.up_s) + _TRACE_ENTRY_S
+        self._rationed_until_s = max(self._rationed_until_s, self.log.up_s) + _TRACE_ENTRY_S
         if is_onset:
-            self._name, self._may_name_trace = "", True
+            self.name, self._may_name_trace = "", True
             self.note("trace")
         else:
             self.note("trace", f"{self._traces} since the last entry", self._trace_peak)

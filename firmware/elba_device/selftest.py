@@ -1,7 +1,7 @@
 """The self-test: what is wrong with each part, and the verdict once every part has had time to answer."""
 
-from elba_core.compat import TYPE_CHECKING
-from elba_core.lines import compose
+from elba_core.compat import TYPE_CHECKING, const
+from elba_core.framing import compose
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -9,28 +9,30 @@ if TYPE_CHECKING:
     from elba_device.instrument import Instrument
     from elba_device.panel.panel import Panel
 
-_CLEAN_AIR = "Keep the device in clean air until it is ready: it takes that air for the usual one"
-_RESUMED = "The alarm from before the restart stands. If this air is known to be clean, use zero --force"
+_CLEAN_AIR = const("Keep the device in clean air until it is ready: it takes that air for the usual one")
+_RESUMED = const(
+    "The alarm from before the restart stands. If this air is known to be clean, use zero --force"
+)
 
 
 class SelfTest:
     def __init__(self, instrument: "Instrument", panel: "Panel") -> None:
         self.verdict = "running"
-        self._instrument = instrument
-        self._screen = panel.screen
+        self.instrument = instrument
+        self.screen = panel.screen
 
     def checks(self) -> "list[tuple[str, str]]":
         """Each part, and what is wrong with it, or ""."""
-        instrument = self._instrument
+        instrument = self.instrument
         checks = instrument.sensors.self_test()
-        if self._screen:
-            checks.append(("display", "" if self._screen.display.ok else "no answer"))
+        if self.screen:
+            checks.append(("display", "" if self.screen.display.ok else "no answer"))
         is_failing = instrument.log.failing or instrument.memory.failing
         checks.append(("storage", "cannot write" if is_failing else ""))
         return checks
 
     def conclude(self, send: "Callable[[bytes], None]") -> None:
-        instrument = self._instrument
+        instrument = self.instrument
         problems = [part + " " + problem for part, problem in self.checks() if problem]
         self.verdict = "failed" if problems else "passed"
         instrument.journal.note("self-test", "failed: " + ", ".join(problems) if problems else "passed")

@@ -10,19 +10,11 @@ from elba_core.compat import TYPE_CHECKING, const, words
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
-    from typing import Protocol
 
     from elba_core.channel import Channel
     from elba_core.codec import Document
     from elba_core.compat import ptr32
-
-    class Responses(Protocol):
-        """What is read of the detector."""
-
-        @property
-        def faults(self) -> bytearray: ...
-
-        def response_q12(self, __channel: int) -> int: ...
+    from elba_core.detector import Detector
 
 
 MODEL = "elba-gas-model"
@@ -35,7 +27,7 @@ WINDOW_MS = const(30_000)
 UNKNOWN = const(-1)
 IDENTIFYING = const(-2)
 IDLE = const(-3)
-_WORDS = ("", "identifying", "unknown")
+_WORDS = const(("", "identifying", "unknown"))
 
 # Below this mean change in ln R, errors of the clean-air reference blur the pattern, and the limit widens.
 FAINT_Q12 = const(205)
@@ -73,10 +65,10 @@ class Sniffer:
         self.strength_q12 = 0
         self.alarm = False
         self._mean_q16 = words(count)
-        self._waited_ms = 0
+        self.waited_ms = 0
         self._last_q12 = -1  # the strength at this alarm's last look
 
-    def step(self, elapsed_ms: int, alarm: bool, detector: "Responses") -> bool:
+    def step(self, elapsed_ms: int, alarm: bool, detector: "Detector") -> bool:
         """True when there is a pattern to name."""
         was_alarm, self.alarm = self.alarm, alarm
         if not alarm:
@@ -85,13 +77,13 @@ class Sniffer:
         elapsed_ms = min(max(elapsed_ms, 0), WINDOW_MS)
         weight_q9 = (elapsed_ms << 9) // (elapsed_ms + _AVERAGING_MS)
         if was_alarm:
-            self._waited_ms += elapsed_ms
+            self.waited_ms += elapsed_ms
         else:
-            self._waited_ms, self._last_q12, weight_q9 = 0, -1, 512
+            self.waited_ms, self._last_q12, weight_q9 = 0, -1, 512
         for i in range(len(mean)):
             response = min(max(detector.response_q12(i), -_MAX_RESPONSE_Q12), _MAX_RESPONSE_Q12)
             mean[i] += ((response << 4) - mean[i]) * weight_q9 + 256 >> 9
-        return self._waited_ms >= WINDOW_MS and self._look()
+        return self.waited_ms >= WINDOW_MS and self._look()
 
     def measure(self) -> None:
         """Brings the response, pattern and strength up to date."""
@@ -101,7 +93,7 @@ class Sniffer:
 
     def _look(self) -> bool:
         self.measure()
-        before, self._last_q12, self._waited_ms = self._last_q12, self.strength_q12, 0
+        before, self._last_q12, self.waited_ms = self._last_q12, self.strength_q12, 0
         # Sensors recover at their own pace, so a falling response no longer has the gas's pattern.
         return self.strength_q12 >= before - (before >> 4)
 
@@ -115,16 +107,16 @@ class Namer:
         if not (2 <= len(self.names) <= MAX_GASES and all(type(n) is str and is_name(n) for n in self.names)):
             raise DocumentError(f"a model names 2 to {MAX_GASES} gases, in up to {MAX_NAME} plain characters")
         count, gases = len(channels), len(self.names)
-        self._axes_q8 = _load(document, "axes_q8", count * count, 1 << 15)
-        self._centres_q6 = _load(document, "centres_q6", gases * count, 1 << 18)
-        self._gains_q8 = _load(document, "gains_q8", gases * count, 256)
-        self._penalties_q12 = _load(document, "penalties_q12", gases, 1 << 24)
-        self._limit_q12 = _load(document, "limit_q12", 1, 1 << 24)[0]
+        self.axes_q8 = _load(document, "axes_q8", count * count, 1 << 15)
+        self.centres_q6 = _load(document, "centres_q6", gases * count, 1 << 18)
+        self.gains_q8 = _load(document, "gains_q8", gases * count, 256)
+        self.penalties_q12 = _load(document, "penalties_q12", gases, 1 << 24)
+        self.limit_q12 = _load(document, "limit_q12", 1, 1 << 24)[0]
         self._point_q6 = words(count)
         self._sniffer = Sniffer(count)
         self.result = IDLE
 
-    def step(self, elapsed_ms: int, alarm: bool, detector: "Responses") -> bool:
+    def step(self, elapsed_ms: int, alarm: bool, detector: "Detector") -> bool:
         """Follows the detector by one step, with `alarm` true in a trace too. True if the result changed.
 
         One that ends before its first look gets its verdict in that step, and is idle in the next.
@@ -150,23 +142,23 @@ class Namer:
         for axis in range(count):
             total = 1 << 11
             for i in range(count):
-                total += self._axes_q8[axis * count + i] * pattern_q10[i]
+                total += self.axes_q8[axis * count + i] * pattern_q10[i]
             self._point_q6[axis] = total >> 12
         best = best_cost = 0
         for gas in range(len(self.names)):
-            cost = self._squared_distance_q12(gas) + self._penalties_q12[gas]
+            cost = self._squared_distance_q12(gas) + self.penalties_q12[gas]
             if gas == 0 or cost < best_cost:
                 best, best_cost = gas, cost
         widening_q8 = min((FAINT_Q12 << 8) // max(strength_q12, 1), MAX_WIDENING << 8)
-        limit = self._limit_q12 + (self._limit_q12 >> 8) * (widening_q8 * widening_q8 >> 8)
-        return best if best_cost - self._penalties_q12[best] <= limit else UNKNOWN
+        limit = self.limit_q12 + (self.limit_q12 >> 8) * (widening_q8 * widening_q8 >> 8)
+        return best if best_cost - self.penalties_q12[best] <= limit else UNKNOWN
 
     def _squared_distance_q12(self, gas: int) -> int:
         count = len(self._point_q6)
         total = 0
         for axis in range(count):
             at = gas * count + axis
-            offset = abs(self._point_q6[axis] - self._centres_q6[at]) * abs(self._gains_q8[at]) + 128 >> 8
+            offset = abs(self._point_q6[axis] - self.centres_q6[at]) * abs(self.gains_q8[at]) + 128 >> 8
             offset = min(offset, _MAX_OFFSET_Q6)
             total += offset * offset
         return total

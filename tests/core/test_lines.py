@@ -6,11 +6,12 @@ from hypothesis import strategies as st
 
 from elba_core import lines
 from elba_core.channel import COLD, FRESH, MAX_CHANNELS, MAX_OHMS, OPEN, SILENT
+from elba_core.sample import SampleWriter
 from elba_core.states import GAS, LEARNING, NO_CLIMATE, NO_SCORE
 
 
 def written(sample):
-    writer = lines.SampleWriter()
+    writer = SampleWriter(len(sample.status))
     return bytes(writer.buffer[: writer.format(sample)])
 
 
@@ -23,8 +24,8 @@ def samples(draw):
         sample.faults[index] = draw(st.just(0) | st.integers(OPEN, COLD))
     for name in "number", "elapsed_ms", "revision", "level", "peak", "bouts_per_min", "muted_s", "ready_in_s":
         setattr(sample, name, draw(st.integers(0, 1 << 29)))
-    for name in "temp_centi_c", "rh_centi_pct":
-        setattr(sample, name, draw(st.just(NO_CLIMATE) | st.integers(-4500, 13000)))
+    for name, least in ("temp_centi_c", -4500), ("rh_centi_pct", 0):
+        setattr(sample, name, draw(st.just(NO_CLIMATE) | st.integers(least, 13000)))
     sample.state, sample.shown, sample.votes = (draw(st.integers(0, top)) for top in (5, 5, 15))
     sample.scores = [draw(st.just(NO_SCORE) | st.integers(0, NO_SCORE)) for _ in range(4)]
     sample.latched, sample.air_differs, sample.knows_air = (draw(st.booleans()) for _ in range(3))

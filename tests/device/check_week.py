@@ -11,7 +11,7 @@ import pytest
 from elba import boards
 from elba_core.states import GAS
 from tests.device.bench import STRONG
-from tests.device.scales import HEAP_LIMITS, weigh
+from tests.device.scales import heap_limit, weigh
 
 DAYS = 7
 HZ = 0.2  # the starter's own 2 Hz takes several times as long
@@ -63,4 +63,4 @@ def test_after_seven_days_it_alarms_as_on_the_first_and_the_heap_has_not_grown(n
 def test_the_heap_with_a_gas_model(tmp_path, learned, board):
     code, resting, busiest = weigh(tmp_path, board, learned(board))
     print(f"\n{board}: {code} bytes of code; with data, {code + resting} at rest and {code + busiest} busy")
-    assert code + busiest <= HEAP_LIMITS[boards.load(board).chip]
+    assert code + busiest <= heap_limit(board)

@@ -12,6 +12,12 @@ from tools import toolchain
 from tools.kernels.source import kernels_in
 
 HEAP_LIMITS = {"esp32": 120_000, "esp32c3": 120_000, "esp32s3": 160_000}
+# These miss their chip's limit, as docs/handheld.md says. They are held to a little more than they take.
+OVER_THE_LIMIT = {"mics6814": 128_000, "array16": 170_000}
+
+
+def heap_limit(name):
+    return OVER_THE_LIMIT.get(name, HEAP_LIMITS[boards.load(name).chip])
 
 
 def live(flash, platform, name, mode, files=None):

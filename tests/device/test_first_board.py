@@ -17,6 +17,17 @@ def test_the_pulse_on_boot_from_opening_the_port_is_no_press(ready, low_ms):
     assert bench.events("mute")
 
 
+def test_a_tap_counts_at_any_moment_of_a_period_even_with_the_console_flooded(ready):
+    bench = ready()
+    bench.alarm()
+    bench.type(b"help\n" * 6000)
+    for offset_ms in range(0, 500, 50):
+        bench.run(3 + offset_ms / 1000)
+        before = bench.samples[-1].muted_s
+        bench.press(0.1)
+        assert bench.run(0.6)[-1].muted_s >= 59 > before
+
+
 @pytest.mark.parametrize(
     ("statement", "reason", "cause"),
     [

@@ -4,10 +4,9 @@ import subprocess
 
 import pytest
 
-from elba import boards
 from elba.link import bundle
 from tests.device.bench import write_files
-from tests.device.scales import HEAP_LIMITS, live, weigh
+from tests.device.scales import heap_limit, live, weigh
 from tools import toolchain
 from tools.kernels import mpy, source
 
@@ -21,10 +20,10 @@ def test_the_starter_board_samples_detects_alarms_and_prints_without_allocating(
     assert result["saved"]
 
 
-@pytest.mark.parametrize("board", ["mics6814", "array16"])
-def test_the_largest_boards_keep_to_their_chips_heap(tmp_path, learned, board):
+@pytest.mark.parametrize("board", ["starter", "mics6814", "array16"])
+def test_the_starter_and_the_largest_boards_keep_to_their_heap(tmp_path, learned, board):
     code, _, busiest = weigh(tmp_path, board, learned(board))
-    assert code + busiest <= HEAP_LIMITS[boards.load(board).chip]
+    assert code + busiest <= heap_limit(board)
 
 
 @pytest.mark.parametrize("architecture", mpy.ARCHITECTURES)

@@ -192,12 +192,13 @@ def test_a_dead_heater_is_named_cold(ready):
 
 def test_frozen_sensors_are_a_fault(ready):
     bench = ready()
-    bench.run(120)
-    for name in "mq2", "mq6":  # the MQ-5 reads in such coarse steps that a sound one may rest as long
+    bench.set("world.noise", 0.02)  # several steps of the converter: a quieter channel may rest for hours
+    bench.run(600)
+    for name in "mq2", "mq5", "mq6":
         bench.call("rig.fail", name, "frozen")
-    bench.until("fault", 620)
-    bench.run(10)
-    assert [event.text for event in bench.events("fault")] == ["mq2 frozen", "mq6 frozen"]
+    bench.until("fault", 700)
+    bench.run(30)
+    assert [event.text for event in bench.events("fault")] == ["mq2 frozen", "mq5 frozen", "mq6 frozen"]
 
 
 def test_sensors_that_fail_in_gas_give_no_all_clear(ready):

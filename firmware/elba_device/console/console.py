@@ -1,35 +1,36 @@
 """Takes requests, and sends their answers one line at a time."""
 
 from elba_core.compat import TYPE_CHECKING
-from elba_core.lines import LineError, compose, unseal
+from elba_core.framing import LineError, compose, unseal
 from elba_device.errors import Halt
 
 if TYPE_CHECKING:
-    from elba_device.console.commands import Answer, Commands, Fields
+    from elba_device.console.arguments import Answer, Fields
+    from elba_device.console.commands import Commands
     from elba_device.console.port import Port
 
 
 class Console:
     def __init__(self, commands: "Commands", port: "Port") -> None:
-        self._commands = commands
-        self._port = port
-        self._answer: Answer | None = None
-        self._tag: str | None = None
+        self.commands = commands
+        self.port = port
+        self.answer: Answer | None = None
+        self.tag: str | None = None
 
     def greet(self) -> None:
-        for line in self._commands.answer("info", []):
+        for line in self.commands.answer("info", []):
             if line:
-                self._port.send(compose(*line))
+                self.port.send(compose(*line))
 
     def work(self, now: int) -> bool:
         """Takes a request, or sends the next line of an answer. False if there was neither."""
-        request = self._port.receive(now)
+        request = self.port.receive(now)
         if request:
             self._take(request)
-        if not self._answer:
+        if not self.answer:
             return False
         try:
-            line = next(self._answer)
+            line = next(self.answer)
         except StopIteration:
             line = "ok", (), ""
         except Halt:
@@ -41,8 +42,8 @@ class Console:
 
     def _send(self, kind: str, fields: "Fields", text: str) -> None:
         if kind in ("ok", "error"):
-            self._answer = None
-        self._port.send(compose(kind, [("re", self._tag)] + list(fields), text))
+            self.answer = None
+        self.port.send(compose(kind, [("re", self.tag)] + list(fields), text))
 
     def _take(self, request: bytes) -> None:
         tagged = request.startswith(b"@")
@@ -54,8 +55,8 @@ class Console:
         except LineError:
             return
         words = request.decode().split()
-        self._tag = words.pop(0)[1:] if tagged else None
+        self.tag = words.pop(0)[1:] if tagged else None
         if tagged:
-            self._port.quiet = False
+            self.port.quiet = False
         if words:
-            self._answer = self._commands.answer(words[0].lower(), words[1:])
+            self.answer = self.commands.answer(words[0].lower(), words[1:])

@@ -20,20 +20,20 @@ class Driver(Converter):
 
     def __init__(self, spec: "dict[str, Any]", bus: "SoftI2C", readings: "Readings") -> None:
         super().__init__(spec, bus, readings)
-        self._oversampling: int = spec["oversampling"]
-        self._adcs = [ADC(Pin(each.pin), atten=ADC.ATTN_11DB) for each in self._inputs]
+        self.oversampling: int = spec["oversampling"]
+        self._adcs = [ADC(Pin(each.pin), atten=ADC.ATTN_11DB) for each in self.inputs]
 
     def run(self) -> "Iterator[int]":
         while True:
             for index in range(len(self._adcs)):
-                self._inputs[index].take(self._mean_uv(self._adcs[index]))
+                self.inputs[index].take(self._mean_uv(self._adcs[index]))
             yield ROUND_DONE
 
     def _mean_uv(self, adc: ADC) -> int:
         total_uv = 0
         try:
-            for _ in range(self._oversampling):
+            for _ in range(self.oversampling):
                 total_uv += adc.read_uv()
         except OSError as error:  # as on a chip without calibration fuses
             raise BadReply(f"the chip's ADC fails: {error}") from None
-        return total_uv // self._oversampling
+        return total_uv // self.oversampling

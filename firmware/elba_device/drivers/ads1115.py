@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from elba_device.sensing.readings import Readings
 
-_REG_RESULT = b"\x00"
+_REG_RESULT = const(b"\x00")
 _REG_CONFIG = const(1)
 
 # The configuration's high byte.
@@ -36,20 +36,21 @@ class Driver(Converter):
 
     def __init__(self, spec: "dict[str, Any]", bus: "SoftI2C", readings: "Readings") -> None:
         super().__init__(spec, bus, readings)
-        self._conversion_ms: int = spec["conversion_ms"]
-        self._config = bytearray((_REG_CONFIG, 0, spec["rate"] << 5 | _NO_COMPARATOR))
-        self._reply = bytearray(2)
+        self.conversion_ms: int = spec["conversion_ms"]
+        self.config = bytearray((_REG_CONFIG, 0, spec["rate"] << 5 | _NO_COMPARATOR))
+        self.reply = bytearray(2)
         self._may_refine = bytes([each["fine"] for each in spec["inputs"]])
 
     def run(self) -> "Iterator[int]":
-        inputs = self._inputs
+        inputs, count = self.inputs, len(self.inputs)
+        convert, result = self._convert, self._result
         fine = bytearray(self._may_refine)
         while True:
-            for index in range(len(inputs)):
+            for index in range(count):
                 while True:
-                    self._convert(inputs[index].pin, _RANGE_1V if fine[index] else _RANGE_4V)
-                    yield self._conversion_ms
-                    code = self._result()
+                    convert(inputs[index].pin, _RANGE_1V if fine[index] else _RANGE_4V)
+                    yield self.conversion_ms
+                    code = result()
                     if code < _FULL_SCALE or not fine[index]:
                         break
                     fine[index] = False
@@ -60,16 +61,16 @@ class Driver(Converter):
             yield ROUND_DONE
 
     def _convert(self, pin: int, range_bits: int) -> None:
-        self._config[1] = _START | _TO_GROUND | pin << 4 | range_bits | _SINGLE_SHOT
-        self._bus.writeto(self._address, self._config)
+        self.config[1] = _START | _TO_GROUND | pin << 4 | range_bits | _SINGLE_SHOT
+        self.bus.writeto(self.address, self.config)
 
     def _result(self) -> int:
         # There is no checksum. But a chip that is still busy, has lost power meanwhile or is
         # another chip does not read back what we wrote, and neither does a data line that is stuck.
-        reply = self._reply
-        self._bus.readfrom_into(self._address, reply)
-        if reply[0] != self._config[1] or reply[1] != self._config[2]:
+        bus, address, reply = self.bus, self.address, self.reply
+        bus.readfrom_into(address, reply)
+        if reply[0] != self.config[1] or reply[1] != self.config[2]:
             raise BadReply("the ADS1115 did not convert")
-        self._bus.writeto(self._address, _REG_RESULT)
-        self._bus.readfrom_into(self._address, reply)
+        bus.writeto(address, _REG_RESULT)
+        bus.readfrom_into(address, reply)
         return ((reply[0] ^ 0x80) << 8 | reply[1]) - 0x8000

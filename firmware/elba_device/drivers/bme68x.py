@@ -29,7 +29,7 @@ _REG_CHIP_ID = const(0xD0)
 _REG_CALIBRATION_2 = const(0xE1)
 _REG_VARIANT = const(0xF0)
 
-_RESET = b"\xe0\xb6"  # which also ends a measurement, and with it the heating
+_RESET = const(b"\xe0\xb6")  # which also ends a measurement, and with it the heating
 _RESET_MS = const(10)
 _CHIP_ID = const(0x61)
 _RUN_GAS_680 = const(0x10)
@@ -51,19 +51,19 @@ _RANGE_K2 = (0, 0, 0, 0, 0.1, 0.7, 0, -0.8, -0.1, 0, 0, 0, 0, 0, 0, 0)
 class Driver(Part):
     def __init__(self, spec: "dict[str, Any]", bus: "SoftI2C", readings: "Readings") -> None:
         super().__init__(spec, bus, readings)
-        self._channels: list[int] = spec["channels"]
+        self.channels: list[int] = spec["channels"]
         self._profile: list[list[int]] = spec["profile"]  # degrees C, milliseconds
 
     def run(self) -> "Iterator[int]":
         if self._read(_REG_CHIP_ID, 1)[0] != _CHIP_ID:
             raise BadReply("not a BME680 or BME688")
-        self._bus.writeto(self._address, _RESET)
+        self.bus.writeto(self.address, _RESET)
         yield _RESET_MS
         self._read_calibration()
         commands = [self._command(celsius, heat_ms) for celsius, heat_ms in self._profile]
         while True:
             for step, command in enumerate(commands):
-                self._bus.writeto(self._address, command)
+                self.bus.writeto(self.address, command)
                 wait_ms = _OVERHEAD_MS + self._profile[step][1]
                 yield wait_ms + wait_ms // 16  # the chip's clock is its own
                 for _ in range(_POLLS):
@@ -73,23 +73,23 @@ class Driver(Part):
                     yield _POLL_MS
                 else:
                     raise BadReply("the BME68x did not measure")
-                self._put_gas(self._channels[step], results)
+                self._put_gas(self.channels[step], results)
                 if step == 0 and "climate" in self.names:  # the die is coolest now
                     self._put_climate(results)
             yield ROUND_DONE
 
     def fail(self, status: int) -> None:
-        self._readings.mark(self._channels, status)
+        self.readings.mark(self.channels, status)
         if "climate" in self.names:
-            self._readings.lose_climate()
+            self.readings.lose_climate()
 
     def stop(self) -> None:
-        self._bus.writeto(self._address, _RESET)
+        self.bus.writeto(self.address, _RESET)
 
     def _read(self, register: int, count: int) -> bytearray:
         reply = bytearray(count)
-        self._bus.writeto(self._address, bytes((register,)))
-        self._bus.readfrom_into(self._address, reply)
+        self.bus.writeto(self.address, bytes((register,)))
+        self.bus.readfrom_into(self.address, reply)
         return reply
 
     def _read_calibration(self) -> None:
@@ -127,15 +127,15 @@ class Driver(Part):
         adc = results[at] << 2 | flags >> 6
         gas_range = flags & 0x0F
         if flags & _VALID_AND_STABLE != _VALID_AND_STABLE:
-            self._readings.status[channel] = INVALID
+            self.readings.status[channel] = INVALID
         elif (gas_range == 0 and adc == 0) or (gas_range == 15 and adc == 1023):
-            self._readings.status[channel] = RAILED
+            self.readings.status[channel] = RAILED
         elif self._is_688:
-            self._readings.put(channel, round(1e6 * (262144 >> gas_range) / (4096 + 3 * (adc - 512))))
+            self.readings.put(channel, round(1e6 * (262144 >> gas_range) / (4096 + 3 * (adc - 512))))
         else:
             span = (1340 + 5 * self._switching_error) * (1 + _RANGE_K1[gas_range] / 100)
             middle_ohm = 8e6 / (1 << gas_range) / (1 + _RANGE_K2[gas_range] / 100)
-            self._readings.put(channel, round(middle_ohm / (1 + (adc - 512) / span)))
+            self.readings.put(channel, round(middle_ohm / (1 + (adc - 512) / span)))
 
     def _put_climate(self, results: bytearray) -> None:
         t1, t2, t3 = self._temperature
@@ -145,4 +145,4 @@ class Driver(Part):
         x = (results[8] << 8 | results[9]) - h1 * 16 - h3 / 2 * celsius
         x *= h2 / 262144 * (1 + h4 / 16384 * celsius + h5 / 1048576 * celsius * celsius)
         percent = x + (h6 / 16384 + h7 / 2097152 * celsius) * x * x
-        self._readings.put_climate(round(100 * celsius), round(100 * percent))
+        self.readings.put_climate(round(100 * celsius), round(100 * percent))

@@ -6,7 +6,7 @@ Their ticks follow the logarithm of a resistance that the chip does not tell. We
 
 from elba_core.channel import RAILED
 from elba_core.compat import TYPE_CHECKING, const
-from elba_device import clock
+from elba_device.clock import sleep_ms, ticks_diff, ticks_ms
 from elba_device.drivers.sensirion import word
 from elba_device.sensing.schedule import ROUND_DONE, BadReply, Part
 
@@ -19,12 +19,12 @@ if TYPE_CHECKING:
     from elba_device.sensing.readings import Readings
 
 # The chip's own humidity correction is left off: the detector makes one, and would make it twice.
-_UNCORRECTED = b"\x80\x00\xa2\x66\x66\x93"
+_UNCORRECTED = const(b"\x80\x00\xa2\x66\x66\x93")
 _MEASURE_VOC = b"\x26\x0f" + _UNCORRECTED
 _MEASURE_BOTH = b"\x26\x19" + _UNCORRECTED
 _CONDITION = b"\x26\x12" + _UNCORRECTED
-_SELF_TEST = b"\x28\x0e"
-_HEATER_OFF = b"\x36\x15"
+_SELF_TEST = const(b"\x28\x0e")
+_HEATER_OFF = const(b"\x36\x15")
 
 _MEASURE_MS = const(50)
 _SELF_TEST_MS = const(320)
@@ -40,22 +40,22 @@ _COLD_AFTER = const(2)  # rounds lost; a single one is noise on the bus, not a c
 class Driver(Part):
     def __init__(self, spec: "dict[str, Any]", bus: "SoftI2C", readings: "Readings") -> None:
         super().__init__(spec, bus, readings)
-        self._channels: list[int] = spec["channels"]
-        self._has_nox = len(self._channels) == 2
+        self.channels: list[int] = spec["channels"]
+        self._has_nox = len(self.channels) == 2
         self._lost = _COLD_AFTER
 
     def run(self) -> "Iterator[int]":
         if self._lost >= _COLD_AFTER:
             yield from self._heat_up()
-        reply = bytearray(3 * len(self._channels))
+        reply = bytearray(3 * len(self.channels))
         while True:
             yield from self._ask(_MEASURE_BOTH if self._has_nox else _MEASURE_VOC, _MEASURE_MS, reply)
-            for index, channel in enumerate(self._channels):
+            for index, channel in enumerate(self.channels):
                 ticks = word(reply, index)
                 if 0 < ticks <= _MAX_TICKS:
-                    self._readings.put(channel, round(16 * 2 ** (ticks / 2048)))
+                    self.readings.put(channel, round(16 * 2 ** (ticks / 2048)))
                 else:
-                    self._readings.status[channel] = RAILED
+                    self.readings.status[channel] = RAILED
             self._lost = 0
             yield ROUND_DONE
 
@@ -63,14 +63,14 @@ class Driver(Part):
         reply = bytearray(3)
         if self._has_nox:
             yield from self._require_sgp41(reply)
-        self._bus.writeto(self._address, _HEATER_OFF)
+        self.bus.writeto(self.address, _HEATER_OFF)
         yield 1
         yield from self._ask(_SELF_TEST, _SELF_TEST_MS, reply)
         verdict = word(reply, 0)
         if verdict & _SGP41_FAILED if self._has_nox else verdict >> 8 != _SGP40_PASSED:
             raise BadReply("failed its self-test")
-        began_ms = clock.ticks_ms()
-        while clock.ticks_diff(clock.ticks_ms(), began_ms) < _SETTLE_MS:
+        began_ms = ticks_ms()
+        while ticks_diff(ticks_ms(), began_ms) < _SETTLE_MS:
             yield from self._ask(_CONDITION if self._has_nox else _MEASURE_VOC, _MEASURE_MS, reply)
             yield ROUND_DONE
 
@@ -86,25 +86,25 @@ class Driver(Part):
 
     def _ask(self, command: bytes, wait_ms: int, reply: bytearray) -> "Iterator[int]":
         """While it works on a command, the chip does not answer to its address."""
-        self._bus.writeto(self._address, command)
+        self.bus.writeto(self.address, command)
         yield wait_ms
         for _ in range(_LATE_MS // _POLL_MS):
             try:
-                self._bus.readfrom_into(self._address, reply)
+                self.bus.readfrom_into(self.address, reply)
                 return
             except OSError:
                 yield _POLL_MS
-        self._bus.readfrom_into(self._address, reply)
+        self.bus.readfrom_into(self.address, reply)
 
     def fail(self, status: int) -> None:
         self._lost = min(self._lost + 1, _COLD_AFTER)
-        self._readings.mark(self._channels, status)
+        self.readings.mark(self.channels, status)
 
     def stop(self) -> None:
         for _ in range((_SELF_TEST_MS + _LATE_MS) // _MEASURE_MS + 1):  # it may be busy
             try:
-                self._bus.writeto(self._address, _HEATER_OFF)
+                self.bus.writeto(self.address, _HEATER_OFF)
                 return
             except OSError:
-                clock.sleep_ms(_MEASURE_MS)
-        self._bus.writeto(self._address, _HEATER_OFF)
+                sleep_ms(_MEASURE_MS)
+        self.bus.writeto(self.address, _HEATER_OFF)

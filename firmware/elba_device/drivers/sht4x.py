@@ -7,7 +7,7 @@ from elba_device.sensing.schedule import ROUND_DONE, Part
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-_MEASURE = b"\xfd"  # at the highest repeatability
+_MEASURE = const(b"\xfd")  # at the highest repeatability
 _MEASURE_MS = const(10)
 
 
@@ -15,13 +15,13 @@ class Driver(Part):
     def run(self) -> "Iterator[int]":
         reply = bytearray(6)
         while True:
-            self._bus.writeto(self._address, _MEASURE)
+            self.bus.writeto(self.address, _MEASURE)
             yield _MEASURE_MS
-            self._bus.readfrom_into(self._address, reply)
+            self.bus.readfrom_into(self.address, reply)
             # 175 C and 125 % over 2**16, reduced so that the products stay small integers.
             temp_centi_c = (word(reply, 0) * 4375 >> 14) - 4500
-            self._readings.put_climate(temp_centi_c, (word(reply, 1) * 3125 >> 14) - 600)
+            self.readings.put_climate(temp_centi_c, (word(reply, 1) * 3125 >> 14) - 600)
             yield ROUND_DONE
 
     def fail(self, status: int) -> None:
-        self._readings.lose_climate()
+        self.readings.lose_climate()

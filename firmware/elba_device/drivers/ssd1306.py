@@ -9,9 +9,9 @@ _WIDTH = const(128)
 _PAGES = const(8)
 
 # A transfer's first byte says what the rest is: 0x00 for commands, 0x40 for pixels.
-_PIXELS = b"\x40"
-_OFF = b"\x00\xae"
-_ON = b"\x00\xaf"
+_PIXELS = const(b"\x40")
+_OFF = const(b"\x00\xae")
+_ON = const(b"\x00\xaf")
 _SET_UP = (
     b"\x00"
     b"\xd5\x80\xa8\x3f\xd3\x00\x40"  # default clock, 64 rows, no offset, from line 0
@@ -29,27 +29,27 @@ class Ssd1306:
         self.buffer = bytearray(_WIDTH * _PAGES)  # a byte is 8 pixels, one above the other, bit 0 on top
         self.busy = False
         self.ok = True
-        self._bus = bus
-        self._address = address
-        self._page = 0
+        self.bus = bus
+        self.address = address
+        self.page = 0
         view = memoryview(self.buffer)
         self._slices = [(_PIXELS, view[at : at + _WIDTH]) for at in range(0, len(view), _WIDTH)]
 
     def show(self) -> None:
         """Begins to send the buffer. Call `send` for as long as `busy` is true."""
-        self._page = 0
+        self.page = 0
         self.busy = True
 
     def send(self) -> None:
         if not self.busy:
             return
         try:
-            if self._page == 0:
-                self._bus.writeto(self._address, _SET_UP)
-            self._bus.writevto(self._address, self._slices[self._page])
-            self._page += 1
-            if self._page == _PAGES:
-                self._bus.writeto(self._address, _ON)  # only now, or power-on would show noise
+            if self.page == 0:
+                self.bus.writeto(self.address, _SET_UP)
+            self.bus.writevto(self.address, self._slices[self.page])
+            self.page += 1
+            if self.page == _PAGES:
+                self.bus.writeto(self.address, _ON)  # only now, or power-on would show noise
                 self.busy = False
                 self.ok = True
         except OSError:
@@ -59,6 +59,6 @@ class Ssd1306:
         """Blanks the screen, so that a stopped device shows no stale reading."""
         self.busy = False
         try:
-            self._bus.writeto(self._address, _OFF)
+            self.bus.writeto(self.address, _OFF)
         except OSError:
             self.ok = False

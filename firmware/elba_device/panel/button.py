@@ -3,7 +3,7 @@
 from machine import Pin
 
 from elba_core.compat import const
-from elba_device import clock
+from elba_device.clock import ticks_diff
 
 NONE = const(0)
 PRESS = const(1)
@@ -21,48 +21,39 @@ _STUCK_MS = const(12_000)  # a button that is leaned on in a bag must not zero t
 
 
 class Button:
+    """It needs a poll whenever `read()` differs from `level`, and for as long as `poll_ms` asks."""
+
     def __init__(self, gpio: int, active_low: bool) -> None:
-        self._pin = Pin(gpio, Pin.IN, Pin.PULL_UP if active_low else Pin.PULL_DOWN)
-        self._down_level = 0 if active_low else 1
-        self._down = True  # one that is down at power-on counts as stuck
-        self._fell = self._since = 0
-        self._may_double = False
-        self.poll_ms = _POLL_MS  # until it must be polled again
+        self.read = Pin(gpio, Pin.IN, Pin.PULL_UP if active_low else Pin.PULL_DOWN).value
+        self.level = self._down_level = 0 if active_low else 1  # one that is down at power-on counts as stuck
+        self.poll_ms = 0  # until it must be polled again; 0 if there is no need
         self.holding = NONE  # the gesture that letting go now would make
+        self._down = True
+        self._since = 0  # when it last went down, or was let go
+        self._may_double = False
 
     def poll(self, now: int) -> int:
         """The gesture that has just ended, or NONE."""
-        down = self._pin.value() == self._down_level
-        if down and not self._down:
-            self._debounce(now)
-            return NONE
-        self.poll_ms = _POLL_MS
-        if self._down and not down:
-            return self._let_go(now)
-        if self.holding:
-            held_ms = clock.ticks_diff(now, self._since)
-            if held_ms >= _HOLD_MS:
-                self.holding = (
-                    NONE if held_ms >= _STUCK_MS else LONG_HOLD if held_ms >= _LONG_HOLD_MS else HOLD
-                )
-        elif self._may_double and clock.ticks_diff(now, self._since) > _DOUBLE_MS:
+        before, self.level = self.level, self.read()
+        down = self.level == self._down_level
+        if down and self.level != before:
+            self._since = now
+        gesture, since_ms = NONE, ticks_diff(now, self._since)
+        if down:
+            self._hold(since_ms)
+        elif self._down:
+            gesture = DOUBLE_PRESS if self.holding == PRESS and self._may_double else self.holding
+            self._down, self._since, self.holding = False, now, NONE
+            self._may_double = gesture == PRESS
+        elif since_ms > _DOUBLE_MS:
             self._may_double = False
-        return NONE
-
-    def _debounce(self, now: int) -> None:
-        """On a DevKit, the USB bridge pulls BOOT low for a moment whenever the port opens or closes."""
-        if not self.is_bouncing():
-            self.poll_ms, self._fell = _DEBOUNCE_POLL_MS, now
-        elif clock.ticks_diff(now, self._fell) >= _DEBOUNCE_MS:
-            self.poll_ms, self._since = _POLL_MS, self._fell
-            self._down, self.holding = True, PRESS
-
-    def is_bouncing(self) -> bool:
-        """Whether the pin has gone down, and it is too soon to call that a press."""
-        return self.poll_ms == _DEBOUNCE_POLL_MS
-
-    def _let_go(self, now: int) -> int:
-        gesture = DOUBLE_PRESS if self.holding == PRESS and self._may_double else self.holding
-        self._down, self._since, self.holding = False, now, NONE
-        self._may_double = gesture == PRESS
+        is_timing = self.holding or self._may_double
+        self.poll_ms = _DEBOUNCE_POLL_MS if down and not self._down else _POLL_MS if is_timing else 0
         return gesture
+
+    def _hold(self, held_ms: int) -> None:
+        """On a DevKit, the USB bridge pulls BOOT low for a moment whenever the port opens or closes."""
+        if not self._down and held_ms >= _DEBOUNCE_MS:
+            self._down, self.holding = True, PRESS
+        if self.holding and held_ms >= _HOLD_MS:
+            self.holding = NONE if held_ms >= _STUCK_MS else LONG_HOLD if held_ms >= _LONG_HOLD_MS else HOLD

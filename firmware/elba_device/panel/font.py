@@ -7,7 +7,7 @@ PITCH = const(6)
 UP = "^"
 DOWN = "~"
 
-_CHARACTERS = " ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.:/+^~?"  # the last stands for any other
+_CHARACTERS = const(" ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.:/+^~?")  # the last stands for any other
 _COLUMNS = bytes.fromhex(
     "0000000000 7e0909097e 7f49494936 3e41414122 7f4141413e 7f49494941 7f09090901 3e4149497a 7f0808087f "
     "00417f4100 2040413f01 7f08142241 7f40404040 7f020c027f 7f0608307f 3e4141413e 7f09090906 3e4151215e "
@@ -16,7 +16,9 @@ _COLUMNS = bytes.fromhex(
     "064949493e 0008080800 4040404040 0060600000 0036360000 6010080403 08083e0808 04067f0604 10307f3010 "
     "0201510906 "
 )
-_DOUBLED = b"\x00\x03\x0c\x0f\x30\x33\x3c\x3f\xc0\xc3\xcc\xcf\xf0\xf3\xfc\xff"  # each bit of a nibble, twice
+_DOUBLED = const(
+    b"\x00\x03\x0c\x0f\x30\x33\x3c\x3f\xc0\xc3\xcc\xcf\xf0\xf3\xfc\xff"
+)  # each bit of a nibble, twice
 
 
 def draw(frame: bytearray, page: int, x: int, text: str, scale: int = 1) -> None:

@@ -10,7 +10,7 @@ from elba_device.panel.font import DOWN, PITCH, UP, WIDTH, draw
 if TYPE_CHECKING:
     from elba_device.instrument import Instrument
 
-_HEADLINES = ("warm-up", "learning", "air", "trace", "gas", "fault")
+_HEADLINES = const(("warm-up", "learning", "air", "trace", "gas", "fault"))
 _FRAME_MS = const(500)  # also the time that a column of the trend stands for
 _ARROW_COLUMNS = const(6)
 _ARROW_LEVELS = const(2)
@@ -22,30 +22,30 @@ class Screen:
     def __init__(self, instrument: "Instrument", address: int) -> None:
         bus = instrument.sensors.bus
         assert bus  # the host refuses a board with a display and no bus
-        self._instrument = instrument
+        self.instrument = instrument
         self.display = Ssd1306(bus, address)
-        self._levels = bytearray(WIDTH)  # a ring
+        self.levels = bytearray(WIDTH)  # a ring
         self._newest = 0
         self._age_ms = 0
-        self._shown = -1
-        self._stale = True
+        self.shown = -1
+        self.stale = True
 
     def step(self) -> None:
-        instrument = self._instrument
+        instrument = self.instrument
         self._age_ms += instrument.sensors.elapsed_ms
         if self._age_ms >= _FRAME_MS:
             self._age_ms = 0
             self._newest = (self._newest + 1) % WIDTH
-            self._stale = True
-        self._levels[self._newest] = instrument.detector.level
-        self._stale = self._stale or instrument.alarm.shown() != self._shown
+            self.stale = True
+        self.levels[self._newest] = instrument.detector.level
+        self.stale = self.stale or instrument.alarm.shown() != self.shown
 
     def work(self) -> bool:
         display = self.display
         if display.busy:
             display.send()
-        elif self._stale:
-            self._stale = False
+        elif self.stale:
+            self.stale = False
             self._draw(display.buffer)
             display.show()
         else:
@@ -56,29 +56,29 @@ class Screen:
         self.display.off()
 
     def _draw(self, frame: bytearray) -> None:
-        instrument = self._instrument
+        instrument = self.instrument
         alarm, level = instrument.alarm, instrument.detector.level
-        self._shown = alarm.shown()
+        self.shown = alarm.shown()
         frame[:] = bytes(len(frame))
         draw(frame, 0, 0, self._notice())
-        draw(frame, 1, 2, _HEADLINES[self._shown], 2)
-        if self._shown >= AIR:
-            rise = level - self._levels[self._newest - _ARROW_COLUMNS]
+        draw(frame, 1, 2, _HEADLINES[self.shown], 2)
+        if self.shown >= AIR:
+            rise = level - self.levels[self._newest - _ARROW_COLUMNS]
             arrow = UP if rise >= _ARROW_LEVELS else DOWN if rise <= -_ARROW_LEVELS else " "
             draw(frame, 1, WIDTH - 8 * PITCH, f"{level:3}{arrow}", 2)
-        if self._shown == GAS:
+        if self.shown == GAS:
             _invert(frame)
         draw(frame, 3, 0, self._advice())
         _bar(frame, level, alarm.peak)
         draw(frame, 5, 0, self._figures())
         for x in range(WIDTH):
-            height = 1 + self._levels[(self._newest + 1 + x) % WIDTH] * 14 // 100
+            height = 1 + self.levels[(self._newest + 1 + x) % WIDTH] * 14 // 100
             column = 0xFFFF << 16 - height
             frame[_TREND + x] = column & 0xFF if x & 1 else 0
             frame[_TREND + WIDTH + x] = column >> 8 & 0xFF if x & 1 else 0x80
 
     def _notice(self) -> str:
-        instrument = self._instrument
+        instrument = self.instrument
         if instrument.message:
             return instrument.message
         notice = ""
@@ -91,14 +91,14 @@ class Screen:
         return f"{notice:13}" + ("low batt" if instrument.battery.charge else "")
 
     def _figures(self) -> str:
-        alarm, detector = self._instrument.alarm, self._instrument.detector
+        alarm, detector = self.instrument.alarm, self.instrument.detector
         left_s = detector.ready_in_s()
         if left_s:
             return f"ready in {left_s // 60}:{left_s % 60:02}"
         return f"peak {alarm.peak:<3} {detector.bouts_per_min:2} bouts/m"
 
     def _advice(self) -> str:
-        instrument = self._instrument
+        instrument = self.instrument
         detector = instrument.detector
         if instrument.alarm.condition == LATCHED:
             return instrument.gas or "latched"

@@ -3,7 +3,7 @@
 from machine import PWM, Pin
 
 from elba_core.compat import const
-from elba_device import clock
+from elba_device.clock import ticks_diff
 
 NEVER_MS = const(60_000)
 _HALF_DUTY = const(32768)
@@ -13,20 +13,23 @@ class Signal:
     def __init__(self, gpio: "int | None", hz: int = 0, active_low: bool = False) -> None:
         """With `hz`, the pin carries a tone. With no `gpio`, the part is not fitted."""
         self._off_level = int(active_low)
-        self._pin = None if gpio is None else Pin(gpio, Pin.OUT, value=self._off_level)
-        self._tone = PWM(self._pin, freq=hz, duty_u16=0) if self._pin and hz else None
-        self._lit = False
-        self._on_ms = 0
-        self._period_ms = 0
+        self.pin = None if gpio is None else Pin(gpio, Pin.OUT, value=self._off_level)
+        self._tone = PWM(self.pin, freq=hz, duty_u16=0) if self.pin and hz else None
+        self.lit = False
+        self.on_ms = 0
+        self.period_ms = 0
         self._began = 0
         self._once_ms = 0
 
-    def repeat(self, now: int, on_ms: int, period_ms: int) -> None:
-        """A new length of pulse begins at once. A new period alone keeps the beat."""
-        if on_ms != self._on_ms:
+    def repeat(self, now: int, on_ms: int, period_ms: int) -> bool:
+        """A new length of pulse begins at once. A new period alone keeps the beat. True if either is new."""
+        if on_ms == self.on_ms and period_ms == self.period_ms:
+            return False
+        if on_ms != self.on_ms:
             self._began = now
             self._once_ms = 0
-        self._on_ms, self._period_ms = on_ms, period_ms
+        self.on_ms, self.period_ms = on_ms, period_ms
+        return True
 
     def once(self, now: int, on_ms: int) -> None:
         """One pulse now, in place of the next."""
@@ -35,23 +38,21 @@ class Signal:
 
     def poll(self, now: int) -> int:
         """Returns the milliseconds until the next edge."""
-        if not (self._pin and (self._on_ms or self._once_ms or self._lit)):
+        if not self.pin:
             return NEVER_MS
-        phase_ms = clock.ticks_diff(now, self._began)
-        if phase_ms >= self._once_ms:
-            self._once_ms = 0
-            if phase_ms >= self._period_ms:
+        phase_ms, on_ms = ticks_diff(now, self._began), self._once_ms
+        if phase_ms >= on_ms:
+            self._once_ms, on_ms = 0, self.on_ms
+            if phase_ms >= self.period_ms:
                 self._began, phase_ms = now, 0
-        on_ms = self._once_ms or self._on_ms
-        if self._lit != (phase_ms < on_ms):
-            self.switch(not self._lit)
-        if self._lit:
-            return on_ms - phase_ms
-        return self._period_ms - phase_ms if on_ms else NEVER_MS
+        lit = phase_ms < on_ms
+        if lit != self.lit:
+            self.switch(lit)
+        return on_ms - phase_ms if lit else self.period_ms - phase_ms if on_ms else NEVER_MS
 
     def switch(self, lit: bool) -> None:
-        self._lit = lit
+        self.lit = lit
         if self._tone:
             self._tone.duty_u16(_HALF_DUTY if lit else 0)
-        elif self._pin:
-            self._pin.value(self._off_level ^ lit)
+        elif self.pin:
+            self.pin.value(self._off_level ^ lit)

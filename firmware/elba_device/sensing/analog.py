@@ -20,7 +20,7 @@ class Input:
     def __init__(self, spec: "dict[str, Any]", readings: "Readings") -> None:
         self.pin: int = spec["pin"]
         self.heater: Heater | None = None
-        self._readings = readings
+        self.readings = readings
 
     def take(self, pin_uv: int) -> None:
         raise NotImplementedError
@@ -34,28 +34,28 @@ class Element(Input):
 
     def __init__(self, spec: "dict[str, Any]", readings: "Readings") -> None:
         super().__init__(spec, readings)
-        self._channels: list[int] = spec["channels"]
+        self.channels: list[int] = spec["channels"]
         self._circuit = Circuit(spec)
-        self._supply_uv: int = spec["supply_uv"]
-        self._measured: bool = spec["measured"]
+        self.supply_uv: int = spec["supply_uv"]
+        self.measured: bool = spec["measured"]
         # These count readings.
-        self._cooling: int = spec["cooling"]  # without its heater for this long, the element is cold
-        self._reheating: int = spec["reheating"]  # and then needs this long
+        self.cooling: int = spec["cooling"]  # without its heater for this long, the element is cold
+        self.reheating: int = spec["reheating"]  # and then needs this long
         self._cold: int = spec["heating"]
-        self._plunging: int = spec["plunging"]  # a cold element may read as open for this long
-        self._excused = self._cooling
+        self.plunging: int = spec["plunging"]  # a cold element may read as open for this long
+        self._excused = self.cooling
         self._lost = 0
-        self._faulty = False
+        self.faulty = False
         if spec["heater"]:
             from elba_device.sensing import heater
 
             self.heater = heater.Heater(spec["heater"])
 
     def take(self, pin_uv: int) -> None:
-        readings = self._readings
-        supply_uv = (self._measured and readings.supply_uv) or self._supply_uv
+        readings = self.readings
+        supply_uv = (self.measured and readings.supply_uv) or self.supply_uv
         status = self._circuit.measure(pin_uv, supply_uv)
-        if self._measured and not readings.supply_usable:
+        if self.measured and not readings.supply_usable:
             status = INVALID
         if self._excused:
             status = self._excuse(status, pin_uv)
@@ -68,31 +68,31 @@ class Element(Input):
         """At power-on a cold element hardly conducts. A module that is seen to be there gets more time."""
         self._excused -= 1
         if status != OPEN:
-            self._excused = min(self._excused, self._cooling)
+            self._excused = min(self._excused, self.cooling)
             return status
-        if self._plunging and self._circuit.shows_load(pin_uv):
-            self._excused, self._plunging = self._plunging, 0
+        if self.plunging and self._circuit.shows_load(pin_uv):
+            self._excused, self.plunging = self.plunging, 0
         self._cold = max(self._cold, 1)  # there is no reading to give
         return FRESH
 
     def _report(self, status: int) -> None:
-        readings = self._readings
-        channel = self.heater.advance(readings.supply_uv) if self.heater else self._channels[0]
+        readings = self.readings
+        channel = self.heater.advance(readings.supply_uv) if self.heater else self.channels[0]
         if status != FRESH:
-            readings.mark(self._channels, status)
-            self._faulty = True
+            readings.mark(self.channels, status)
+            self.faulty = True
             if status in _HEATER_IN_DOUBT:
-                self._lost = min(self._lost + 1, self._cooling)
-                if self._lost == self._cooling:
-                    self._cold = self._reheating
+                self._lost = min(self._lost + 1, self.cooling)
+                if self._lost == self.cooling:
+                    self._cold = self.reheating
             return
         self._lost = 0
         if self._cold:  # as the heater comes up the resistance plunges, just as it does in gas
             self._cold -= 1
             return
-        if self._faulty:
-            self._faulty = False
-            readings.mark(self._channels, NOT_DUE)
+        if self.faulty:
+            self.faulty = False
+            readings.mark(self.channels, NOT_DUE)
         if channel >= 0:
             readings.put(channel, self._circuit.ohms)
 
@@ -102,37 +102,37 @@ class Rail(Input):
 
     def __init__(self, spec: "dict[str, Any]", readings: "Readings") -> None:
         super().__init__(spec, readings)
-        self._ratio_q16: int = spec["ratio_q16"]
-        self._nominal_uv: int = spec["supply_uv"]
-        self._absent_uv: int = spec["absent_uv"]  # below this, a wire is loose or the rail is not fitted
+        self.ratio_q16: int = spec["ratio_q16"]
+        self.nominal_uv: int = spec["supply_uv"]
+        self.absent_uv: int = spec["absent_uv"]  # below this, a wire is loose or the rail is not fitted
 
     def _rail_uv(self, pin_uv: int) -> int:
-        return scale(max(pin_uv, 0), ONE_Q16, self._ratio_q16)
+        return scale(max(pin_uv, 0), ONE_Q16, self.ratio_q16)
 
 
 class Supply(Rail):
     def take(self, pin_uv: int) -> None:
-        readings = self._readings
+        readings = self.readings
         supply_uv = self._rail_uv(pin_uv)
         readings.supply_usable = True
-        if abs(supply_uv - self._nominal_uv) <= self._nominal_uv // 5:
+        if abs(supply_uv - self.nominal_uv) <= self.nominal_uv // 5:
             readings.supply_uv = supply_uv
             readings.supply_problem = ""
-        elif supply_uv < self._absent_uv:
+        elif supply_uv < self.absent_uv:
             # If the supply is really off, the sensors read as unplugged. If not, the last value serves.
             readings.supply_problem = "off, or its input is unplugged"
         else:
             readings.supply_usable = False
-            readings.supply_problem = "too low" if supply_uv < self._nominal_uv else "too high"
+            readings.supply_problem = "too low" if supply_uv < self.nominal_uv else "too high"
 
 
 class Battery(Rail):
     def take(self, pin_uv: int) -> None:
         battery_uv = self._rail_uv(pin_uv)
-        self._readings.battery_mv = 0 if battery_uv < self._absent_uv else battery_uv // 1000
+        self.readings.battery_mv = 0 if battery_uv < self.absent_uv else battery_uv // 1000
 
     def fail(self, status: int) -> None:
-        self._readings.battery_mv = 0
+        self.readings.battery_mv = 0
 
 
 class Converter(Part):
@@ -141,19 +141,19 @@ class Converter(Part):
     def __init__(self, spec: "dict[str, Any]", bus: "SoftI2C", readings: "Readings") -> None:
         super().__init__(spec, bus, readings)
         kinds = {"element": Element, "supply": Supply, "battery": Battery}
-        self._inputs: list[Input] = [kinds[each["kind"]](each, readings) for each in spec["inputs"]]
+        self.inputs: list[Input] = [kinds[each["kind"]](each, readings) for each in spec["inputs"]]
 
     def start(self, now_ms: int, sample_period_ms: int) -> None:
         super().start(now_ms, sample_period_ms)
-        for each in self._inputs:
+        for each in self.inputs:
             if each.heater:
                 each.heater.start()
 
     def stop(self) -> None:
-        for each in self._inputs:
+        for each in self.inputs:
             if each.heater:
                 each.heater.stop()
 
     def fail(self, status: int) -> None:
-        for each in self._inputs:
+        for each in self.inputs:
             each.fail(status)

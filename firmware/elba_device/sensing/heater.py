@@ -17,18 +17,18 @@ class Heater:
 
     def __init__(self, spec: "dict[str, Any]") -> None:
         self._gpio: int = spec["pin"]
-        self._steps: list[list[int]] = spec["steps"]  # duty, readings, channel (-1: the step is not read)
-        self._nominal_uv: int = spec[
+        self.steps: list[list[int]] = spec["steps"]  # duty, readings, channel (-1: the step is not read)
+        self.nominal_uv: int = spec[
             "nominal_uv"
         ]  # the supply that the duties are for; 0 if it is not measured
         self._pwm: PWM | None = None
         self._step = 0
-        self._readings = 0
+        self.readings = 0
         self._duty = 0
 
     def start(self) -> None:
-        self._step = self._readings = 0
-        self._duty = self._steps[0][0]
+        self._step = self.readings = 0
+        self._duty = self.steps[0][0]
         self._pwm = PWM(Pin(self._gpio), freq=_PWM_HZ, duty_u16=self._duty)
 
     def stop(self) -> None:
@@ -40,14 +40,14 @@ class Heater:
     def advance(self, supply_uv: int) -> int:
         """Counts one reading. Returns the channel that it belongs to, or -1 if it does not end a step."""
         channel = -1
-        self._readings += 1
-        if self._readings == self._steps[self._step][1]:
-            channel = self._steps[self._step][2]
-            self._step = (self._step + 1) % len(self._steps)
-            self._readings = 0
-        duty = self._steps[self._step][0]
-        if supply_uv and self._nominal_uv:  # power goes with the square of the voltage
-            duty = scale(scale(duty, self._nominal_uv, supply_uv), self._nominal_uv, supply_uv)
+        self.readings += 1
+        if self.readings == self.steps[self._step][1]:
+            channel = self.steps[self._step][2]
+            self._step = (self._step + 1) % len(self.steps)
+            self.readings = 0
+        duty = self.steps[self._step][0]
+        if supply_uv and self.nominal_uv:  # power goes with the square of the voltage
+            duty = scale(scale(duty, self.nominal_uv, supply_uv), self.nominal_uv, supply_uv)
             duty = min(duty, _FULL_DUTY)
         if self._pwm and duty != self._duty:
             self._duty = duty

@@ -2,6 +2,7 @@
 
 from elba_core.channel import FRESH, MAX_OHMS, NOT_DUE
 from elba_core.compat import words
+from elba_core.fixed import clamp
 from elba_core.states import NO_CLIMATE
 
 
@@ -17,7 +18,7 @@ class Readings:
         self.supply_usable = True
 
     def put(self, channel: int, ohms: int) -> None:
-        self.ohms[channel] = min(max(ohms, 1), MAX_OHMS)
+        self.ohms[channel] = 1 if ohms < 1 else ohms if ohms < MAX_OHMS else MAX_OHMS
         self.status[channel] = FRESH
 
     def mark(self, channels: "list[int]", status: int) -> None:
@@ -27,7 +28,7 @@ class Readings:
 
     def put_climate(self, temp_centi_c: int, rh_centi_pct: int) -> None:
         self.temp_centi_c = temp_centi_c
-        self.rh_centi_pct = min(max(rh_centi_pct, 0), 10_000)
+        self.rh_centi_pct = clamp(rh_centi_pct, 0, 10_000)
 
     def lose_climate(self) -> None:
         self.temp_centi_c = self.rh_centi_pct = NO_CLIMATE

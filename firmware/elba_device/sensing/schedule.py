@@ -10,7 +10,7 @@ import errno
 
 from elba_core.channel import INVALID, SILENT
 from elba_core.compat import TYPE_CHECKING, const
-from elba_device import clock
+from elba_device.clock import ticks_add, ticks_diff, ticks_ms
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -32,13 +32,13 @@ class Part:
         self.names: list[str] = spec["names"]  # what goes missing if this part does
         self.problem = ""
         self.due_ms = 0
-        self._bus = bus
-        self._readings = readings
-        self._address: int = spec["address"]
-        self._period_ms: int = spec["period_ms"]
-        self._lead_ms: int = spec["lead_ms"]
+        self.bus = bus
+        self.readings = readings
+        self.address: int = spec["address"]
+        self.period_ms: int = spec["period_ms"]
+        self.lead_ms: int = spec["lead_ms"]
         self._round_ms = 0
-        self._steps = self.run()
+        self.resume = self._schedule().__next__
 
     def run(self) -> "Iterator[int]":
         """Sets the chip up, then reads it round after round. May raise OSError or BadReply."""
@@ -50,31 +50,36 @@ class Part:
 
     def start(self, now_ms: int, sample_period_ms: int) -> None:
         """Times the rounds to end just before a sample is taken, when they are freshest."""
-        delay_ms = -self._lead_ms % min(sample_period_ms, self._period_ms)
-        self.due_ms = self._round_ms = clock.ticks_add(now_ms, delay_ms)
+        delay_ms = -self.lead_ms % min(sample_period_ms, self.period_ms)
+        self.due_ms = self._round_ms = ticks_add(now_ms, delay_ms)
 
     def stop(self) -> None:
         """Switches off whatever the part heats."""
 
-    def resume(self) -> None:
-        try:
-            wait_ms = next(self._steps)
-        except OSError as error:
-            held = error.args[0] == errno.ETIMEDOUT
-            self._restart(SILENT, "the bus is held low" if held else "no answer at " + hex(self._address))
-        except BadReply as error:
-            self._restart(INVALID, error.args[0])
-        else:
-            if wait_ms != ROUND_DONE:
-                # Counted from now, as the bus took time; one more, as the next tick may be about to fall.
-                self.due_ms = clock.ticks_add(clock.ticks_ms(), wait_ms + 1)
-                return
-            self.problem = ""
-        late_ms = clock.ticks_diff(clock.ticks_ms(), self._round_ms)
-        periods = max(1, late_ms // self._period_ms)  # rounds lost in a stall are not made up for
-        self.due_ms = self._round_ms = clock.ticks_add(self._round_ms, periods * self._period_ms)
+    def _schedule(self) -> "Iterator[int]":
+        """Takes the driver a step on, and yields the tick at which it is due again."""
+        while True:
+            try:
+                for wait_ms in self.run():
+                    if wait_ms == ROUND_DONE:
+                        self.problem = ""
+                        yield self._next_round()
+                    else:  # from now, as the bus took time; one more, as the next tick may be about to fall
+                        yield ticks_add(ticks_ms(), wait_ms + 1)
+            except (OSError, BadReply) as error:
+                self._report(error)
+            yield self._next_round()
 
-    def _restart(self, status: int, problem: str) -> None:
-        self.problem = problem
-        self.fail(status)
-        self._steps = self.run()
+    def _next_round(self) -> int:
+        periods = ticks_diff(ticks_ms(), self._round_ms) // self.period_ms or 1  # lost rounds stay lost
+        self._round_ms = ticks_add(self._round_ms, periods * self.period_ms)
+        return self._round_ms
+
+    def _report(self, error: Exception) -> None:
+        if isinstance(error, BadReply):
+            self.problem = error.args[0]
+        elif error.args[0] == errno.ETIMEDOUT:
+            self.problem = "the bus is held low"
+        else:
+            self.problem = "no answer at " + hex(self.address)
+        self.fail(INVALID if isinstance(error, BadReply) else SILENT)

@@ -4,7 +4,7 @@ from machine import Pin, SoftI2C
 
 from elba_core.channel import OPEN, STATUS_NAMES, Channel
 from elba_core.compat import TYPE_CHECKING, const
-from elba_device import clock
+from elba_device.clock import ticks_add, ticks_diff
 from elba_device.sensing.readings import Readings
 
 if TYPE_CHECKING:
@@ -28,20 +28,22 @@ class Sensors(Readings):
         # A plain output keeps its level through a soft reset, so begin by switching every heater off.
         for gpio in config["heaters"]:
             Pin(gpio, Pin.OUT, value=0)
-        self._switch = None if config["switch"] is None else Pin(config["switch"], Pin.OUT, value=0)
+        self.switch = None if config["switch"] is None else Pin(config["switch"], Pin.OUT, value=0)
         self.channels = [Channel(*fields) for fields in config["channels"]]
         self.period_ms: int = config["period_ms"]
         self.elapsed_ms = 0
+        self.spare_ms = 0  # from the last poll to the sample; negative if that is late
+        self.wait_ms = 0  # from the last poll until anything is due
         self.tested = False
         self.bus = _open_bus(config["i2c"]) if config["i2c"] else None
         self._sample_ms = 0
         self._untested_ms = _TEST_MS
         self._delivered = False
-        self._parts: list[Part] = []
+        self.parts: list[Part] = []
         failure = None
         for spec in config["parts"]:
             try:
-                self._parts.append(_driver(spec["driver"])(spec, self.bus, self))
+                self.parts.append(_driver(spec["driver"])(spec, self.bus, self))
             except Exception as error:
                 failure = error
         self.stop()  # a chip's own heater outlasts our reset: stop all that we can, even after a failure
@@ -49,39 +51,38 @@ class Sensors(Readings):
             raise failure
 
     def start(self, now_ms: int) -> None:
-        if self._switch:
-            self._switch.value(1)
-        for part in self._parts:
+        if self.switch:
+            self.switch.value(1)
+        for part in self.parts:
             part.start(now_ms, self.period_ms)
-        self._sample_ms = clock.ticks_add(now_ms, self.period_ms)
+        self._sample_ms = ticks_add(now_ms, self.period_ms)
 
     def poll(self, now_ms: int) -> bool:
         """Does what is due, without sleeping. True if a sample is ready; it holds until the next poll."""
         if self._delivered:
             self._delivered = False
             self.expire()
-        for part in self._parts:
-            if clock.ticks_diff(now_ms, part.due_ms) >= 0:
-                part.resume()
-        late_ms = clock.ticks_diff(now_ms, self._sample_ms)
-        if late_ms < 0:
+        self.spare_ms = wait_ms = ticks_diff(self._sample_ms, now_ms)
+        for part in self.parts:
+            part_ms = ticks_diff(part.due_ms, now_ms)
+            if part_ms <= 0:
+                part.due_ms = part.resume()
+                part_ms = ticks_diff(part.due_ms, now_ms)
+            if part_ms < wait_ms:  # a call to min() costs several times as much
+                wait_ms = part_ms
+        self.wait_ms = wait_ms
+        if self.spare_ms > 0:
             return False
-        self.elapsed_ms = (late_ms // self.period_ms + 1) * self.period_ms
-        self._sample_ms = clock.ticks_add(self._sample_ms, self.elapsed_ms)
+        self._deliver()
+        return True
+
+    def _deliver(self) -> None:
+        self.elapsed_ms = (-self.spare_ms // self.period_ms + 1) * self.period_ms
+        self._sample_ms = ticks_add(self._sample_ms, self.elapsed_ms)
         if not self.tested:
             self._untested_ms -= self.period_ms
             self.tested = self._untested_ms <= 0
         self._delivered = True
-        return True
-
-    def wait_ms(self, now_ms: int) -> int:
-        """How long nothing is due."""
-        wait_ms = clock.ticks_diff(self._sample_ms, now_ms)
-        for part in self._parts:
-            part_ms = clock.ticks_diff(part.due_ms, now_ms)
-            if part_ms < wait_ms:  # a call to min() costs several times as much
-                wait_ms = part_ms
-        return wait_ms if wait_ms > 0 else 0
 
     def self_test(self) -> "list[tuple[str, str]]":
         """Each channel and helper input, with what sampling has found wrong with it, or ""."""
@@ -89,7 +90,7 @@ class Sensors(Readings):
         problems = {"supply": self.supply_problem}
         for index, status in enumerate(self.status):
             problems[names[index]] = STATUS_NAMES[status] if status >= OPEN else ""
-        for part in self._parts:
+        for part in self.parts:
             for name in part.names:
                 problems[name] = part.problem or problems.get(name, "")
                 if name not in names:
@@ -98,9 +99,9 @@ class Sensors(Readings):
 
     def stop(self) -> None:
         """Switches every heater off."""
-        if self._switch:
-            self._switch.value(0)
-        for part in self._parts:
+        if self.switch:
+            self.switch.value(0)
+        for part in self.parts:
             try:
                 part.stop()
             except OSError:
@@ -109,27 +110,7 @@ class Sensors(Readings):
 
 def _driver(name: str) -> "Any":
     """Imported only now, since a board carries no drivers but its own."""
-    if name == "adc":
-        from elba_device.drivers import adc
-
-        return adc.Driver
-    if name == "ads1115":
-        from elba_device.drivers import ads1115
-
-        return ads1115.Driver
-    if name == "bme68x":
-        from elba_device.drivers import bme68x
-
-        return bme68x.Driver
-    if name == "sgp4x":
-        from elba_device.drivers import sgp4x
-
-        return sgp4x.Driver
-    if name == "sht4x":
-        from elba_device.drivers import sht4x
-
-        return sht4x.Driver
-    raise ImportError("no driver for " + name)
+    return __import__("elba_device.drivers." + name, None, None, ("Driver",)).Driver
 
 
 def _open_bus(spec: "dict[str, int]") -> SoftI2C:

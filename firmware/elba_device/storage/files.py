@@ -2,13 +2,13 @@
 
 import os
 
-from elba_core.compat import TYPE_CHECKING
+from elba_core.compat import TYPE_CHECKING, const
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
 FOLDER = "data"
-_DRAFT = "data/draft"  # one name for all, so that cuts cannot litter the flash
+_DRAFT = const("data/draft")  # one name for all, so that cuts cannot litter the flash
 
 
 def size(path: str) -> int:

@@ -8,23 +8,24 @@ import struct
 
 from elba_core.compat import TYPE_CHECKING, const
 from elba_core.crc import CRC_START, crc16
-from elba_core.lines import compose
+from elba_core.framing import compose
 from elba_device.storage import files
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable
 
-_NEW = "data/log"
-_OLD = "data/log.old"
+NEW = "data/log"
+OLD = "data/log.old"
 _VERSION = const(1)
-_RECORD = "<BBBIII12s70s"  # version, alarm condition, level, id, boot, uptime, what, text; then a CRC-16
+_RECORD = const(
+    "<BBBIII12s70s"
+)  # version, alarm condition, level, id, boot, uptime, what, text; then a CRC-16
 _SIZE = const(99)
-_ID_AT = const(3)
-_WHAT_AT = const(15)
 _TEXT = const(70)
 _NO_LEVEL = const(255)
 _PER_FILE = const(512)
 _PER_READ = const(16)
+READ_BYTES = const(_PER_READ * _SIZE)
 _MAX_WAITING = const(32)
 _RETRY_S = const(60)
 
@@ -52,15 +53,15 @@ class Event:
 
 class Log:
     def __init__(self, announce: "Callable[[bytes], None]") -> None:
-        self._announce = announce
-        self._waiting: list[bytes] = []  # records that are not on flash yet
+        self.announce = announce
+        self.waiting: list[bytes] = []  # records that are not on flash yet
         self._unannounced = 0  # how many of the last of those the host has not heard of
         self._retry_s = 0
         self._up_ms = 0
         self.up_s = 0
         self.started: int | None = None
         self.failing = False
-        last = _last_event(_NEW) or _last_event(_OLD)
+        last = _last_event(NEW) or _last_event(OLD)
         self.last_id: int = last.id if last else 0
         self.boot: int = last.boot + 1 if last else 1
         self.condition: int = last.condition if last else 0
@@ -77,19 +78,19 @@ class Log:
         level = _NO_LEVEL if level is None else level
         head = _VERSION, condition, level, self.last_id, self.boot, self.up_s
         body = struct.pack(_RECORD, *(head + (what.encode(), text.encode())))
-        self._waiting.append(body + struct.pack("<H", crc16(body, 0, len(body), CRC_START)))
-        del self._waiting[:-_MAX_WAITING]
+        self.waiting.append(body + struct.pack("<H", crc16(body, 0, len(body), CRC_START)))
+        del self.waiting[:-_MAX_WAITING]
         self._unannounced = min(self._unannounced + 1, _MAX_WAITING)
 
     def work(self) -> bool:
         """Stores what is waiting, and only then announces it. False if there is nothing to do."""
-        if not self._unannounced and not (self._waiting and self.up_s >= self._retry_s):
+        if not self._unannounced and not (self.waiting and self.up_s >= self._retry_s):
             return False
-        news = self._waiting[len(self._waiting) - self._unannounced :]
+        news = self.waiting[len(self.waiting) - self._unannounced :]
         self._unannounced = 0
         try:
-            _append(b"".join(self._waiting))
-            self._waiting.clear()
+            _append(b"".join(self.waiting))
+            self.waiting.clear()
             self.failing = False
         except OSError:
             self.failing = True
@@ -98,64 +99,38 @@ class Log:
             event = Event(record)
             fields = event.fields(self.started)
             fields.append(("stored", 0 if self.failing else None))
-            self._announce(compose("event", fields, event.detail))
+            self.announce(compose("event", fields, event.detail))
         return True
-
-    def entries(self, first_id: int) -> "Iterator[tuple[list[tuple[str, object]], str] | None]":
-        """Fields and text of each event from `first_id` on. None is a pause, between reads of the flash."""
-        starts = {}  # a clock that was set late in a boot also dates what came before
-        for event in self._events(lambda record: record[_WHAT_AT : _WHAT_AT + 6] == b"clock\0"):
-            if event:
-                starts[event.boot] = int(event.detail) - event.up_s
-            yield None
-        sent_id = 0
-        for event in self._events(lambda record: struct.unpack_from("<I", record, _ID_AT)[0] >= first_id):
-            if event and event.id > sent_id:  # one that was waiting may have been stored meanwhile
-                sent_id = event.id
-                yield event.fields(starts.get(event.boot)), event.detail
-            else:
-                yield None
-
-    def _events(self, wanted: "Callable[[bytes], bool]") -> "Iterator[Event | None]":
-        for path in _OLD, _NEW:
-            offset = 0
-            while offset < files.size(path):
-                yield from [
-                    Event(record) for record in _read(path, offset) if wanted(record) and _whole(record)
-                ]
-                yield None
-                offset += _PER_READ * _SIZE
-        yield from [Event(record) for record in self._waiting if wanted(record)]
 
 
 def _append(records: bytes) -> None:
     files.make_folder()
-    size = files.size(_NEW)
+    size = files.size(NEW)
     if size >= _PER_FILE * _SIZE:
-        os.rename(_NEW, _OLD)
+        os.rename(NEW, OLD)
         size = 0
-    with open(_NEW, "ab") as file:
+    with open(NEW, "ab") as file:
         file.write(bytes(-size % _SIZE) + records)  # padding puts a damaged file back in step
 
 
-def _read(path: str, offset: int) -> "list[bytes]":
+def read(path: str, offset: int) -> "list[bytes]":
     """The next few records."""
     try:
         with open(path, "rb") as file:
             file.seek(offset)
-            data = file.read(_PER_READ * _SIZE)
+            data = file.read(READ_BYTES)
     except OSError:
         return []
     return [data[start : start + _SIZE] for start in range(0, len(data) - _SIZE + 1, _SIZE)]
 
 
-def _whole(record: bytes) -> bool:
+def is_whole(record: bytes) -> bool:
     return record[0] == _VERSION and crc16(record, 0, _SIZE - 2, CRC_START) == record[-2] | record[-1] << 8
 
 
 def _last_event(path: str) -> "Event | None":
     for first in range(files.size(path) // _SIZE - 1, -_PER_READ, -_PER_READ):
-        for record in reversed(_read(path, max(0, first) * _SIZE)):
-            if _whole(record):
+        for record in reversed(read(path, max(0, first) * _SIZE)):
+            if is_whole(record):
                 return Event(record)
     return None

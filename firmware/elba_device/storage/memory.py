@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from elba_core.naming import Namer
 
 PATHS = {"parameters": "data/parameters.json", "model": "data/model.json"}
-_SETTINGS = "data/settings.json"
+_SETTINGS = const("data/settings.json")
 _SETTINGS_VERSION = const(1)
 
 _SAVE_MS = const(3_600_000)
@@ -34,11 +34,11 @@ def stored_sensitivity(default: int) -> int:
 
 class Memory:
     def __init__(self, detector: "Detector") -> None:
-        self._detector = detector
+        self.detector = detector
         self._age_ms = _SAVE_MS
-        self._wanted = False
+        self.wanted = False
         self._is_void = False  # a forced zero has disowned the stored air
-        self._known = 0  # channels whose usual air has been stored
+        self.known = 0  # channels that have their usual air; each new one is worth a save
         self._saving: Generator[None, None, None] | None = None
         self.namer: Namer | None = None
         self.failing = False
@@ -52,7 +52,7 @@ class Memory:
                     self._use(name, files.read(path))
             except (OSError, ValueError, MemoryError) as error:
                 refusals.append((name, str(error) or "not readable"))
-        if self._detector.knows_air():
+        if self.detector.knows_air():
             self._age_ms = _SAVE_MS - _STALE_MS
         return refusals
 
@@ -61,11 +61,11 @@ class Memory:
         self._draft(data)
         checksum = self._use(name, data)
         if name == "parameters":
-            self._age_ms, self._wanted, self._is_void = _STALE_MS, False, False
+            self._age_ms, self.wanted, self._is_void = _STALE_MS, False, False
         try:
             files.publish(PATHS[name])
         except OSError:
-            self.failing = self._wanted = True  # too late to refuse: it is in use
+            self.failing = self.wanted = True  # too late to refuse: it is in use
         return checksum
 
     def forget(self, name: str) -> None:
@@ -74,18 +74,18 @@ class Memory:
         if name == "model":
             self.namer = None
         else:
-            self._wanted = False
+            self.wanted = False
 
     def _use(self, name: str, data: "bytes | bytearray") -> int:
         if name == "parameters":
-            document = decode(str(data, "utf-8"), PARAMETERS)
-            parameters.load(self._detector, document)
-            self._known = self._detector.channels_knowing_air()
+            document = decode(data, PARAMETERS)
+            parameters.load(self.detector, document)
+            self.known = self.detector.channels_knowing_air()
         else:
             from elba_core import naming  # a device without a model spends no heap on this
 
-            document = decode(str(data, "utf-8"), naming.MODEL)
-            self.namer = naming.Namer(document, self._detector.channels)
+            document = decode(data, naming.MODEL)
+            self.namer = naming.Namer(document, self.detector.channels)
         return document.checksum()
 
     def store_sensitivity(self, sensitivity: int) -> None:
@@ -102,36 +102,36 @@ class Memory:
         if self._saving:
             self._saving.close()
             self._saving = None
-            self._wanted = True
+            self.wanted = True
 
     def save_soon(self) -> None:
-        self._wanted = True
+        self.wanted = True
 
     def save_for_alarm(self) -> None:
         """In the first learning it saves the air from before the gas, for a reset to resume against."""
-        self._wanted = self._wanted or self._age_ms >= _STALE_MS or not self._known
+        self.wanted = self.wanted or self._age_ms >= _STALE_MS or not self.known
 
     def replace_air(self) -> None:
         """After a forced zero. If the air is to be learned afresh, the stored one goes."""
-        self._wanted = self._is_void = True
-        self._known = self._detector.channels_knowing_air()
+        self.wanted = self._is_void = True
+        self.known = self.detector.channels_knowing_air()
 
     def step(self, elapsed_ms: int) -> None:
-        detector = self._detector
+        detector = self.detector
         if self._age_ms < _SAVE_MS:
             self._age_ms += elapsed_ms
         elif AIR <= detector.state <= TRACE:
-            self._wanted = True
-        if self._known < len(detector.channels) and self._known < detector.channels_knowing_air():
-            self._known = detector.channels_knowing_air()
-            self._wanted = True
+            self.wanted = True
+        if self.known < len(detector.channels) and self.known < detector.channels_knowing_air():
+            self.known = detector.channels_knowing_air()
+            self.wanted = True
 
     def work(self) -> bool:
         """Writes the next piece of a save. False if none is due."""
         if not self._saving:
-            if not self._wanted:
+            if not self.wanted:
                 return False
-            self._wanted = False
+            self.wanted = False
             self._age_ms = 0
             self._saving = self._save()
         try:
@@ -147,10 +147,10 @@ class Memory:
 
     def _save(self) -> "Generator[None, None, None]":
         """Pauses after each piece. Raises OSError."""
-        document = parameters.learned(self._detector)
+        document = parameters.learned(self.detector)
         if document:
             yield from files.draft(piece.encode() for piece in document.pieces())
             files.publish(PATHS["parameters"])
         elif self._is_void:
             files.remove(PATHS["parameters"])
-        self._is_void = self._is_void and self._wanted  # the zero may have come during this save
+        self._is_void = self._is_void and self.wanted  # the zero may have come during this save

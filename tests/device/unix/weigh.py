@@ -93,12 +93,12 @@ def save_and_send(app):
 
 
 def receive(app):
-    """What a push of parameters holds at once: the bytes, their text, its JSON and the document."""
+    """What a push of parameters holds at once: the bytes, and the document that is made of their JSON."""
     app.instrument.flush()
     with open("data/parameters.json") as file:
         text = file.read()
     ask(app, "put", "parameters", str(len(text)))
-    return text, json.loads(text), codec.decode(text, codec.PARAMETERS)
+    return codec.decode(text, codec.PARAMETERS)
 
 
 def story():
@@ -127,6 +127,7 @@ def story():
 codec = __import__("elba_core.codec").codec
 states = __import__("elba_core.states").states
 firmware = __import__("elba_device.app").app
+__import__("elba_device.console.transfer")  # now, or its code would be taken for data
 between_collections = story()
 if sys.platform != "webassembly":  # there, the launcher runs it and collects at each yield
     for _ in between_collections:

@@ -8,6 +8,7 @@ import pytest
 from elba.errors import InputError
 from elba_core import lines
 from elba_core.channel import FALLS, FRESH, INVALID, NOT_DUE, OPEN, Channel
+from elba_core.sample import SampleWriter
 
 
 def names(recording):
@@ -136,7 +137,7 @@ def test_a_bosch_file_that_was_cut_short_keeps_its_whole_rows(load):
 
 
 def sample_line(number):
-    sample, writer = lines.Sample(2), lines.SampleWriter()
+    sample, writer = lines.Sample(2), SampleWriter(2)
     sample.number, sample.elapsed_ms, sample.temp_centi_c = number, 500, -105
     sample.ohms[0], sample.status[1] = 9000 + number, OPEN
     return bytes(writer.buffer[: writer.format(sample)])

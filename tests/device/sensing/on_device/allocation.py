@@ -54,7 +54,7 @@ def sample_locked(sensors, time):
     micropython.heap_lock()
     try:
         while not sensors.poll(time.ticks_ms()):
-            time.sleep_ms(sensors.wait_ms(time.ticks_ms()))
+            time.sleep_ms(sensors.wait_ms)
     finally:
         micropython.heap_unlock()
         gate.locked = False

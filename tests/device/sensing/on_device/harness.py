@@ -53,8 +53,8 @@ class Desk:
     def sample(self):
         """Each channel's ohms if it is fresh, and otherwise the name of its status."""
         sensors = self.sensors
-        while not sensors.poll(self.time.ticks_ms()):
-            self.time.sleep_ms(sensors.wait_ms(self.time.ticks_ms()))
+        while not sensors.poll(now := self.time.ticks_ms()):
+            self.time.sleep_ms(sensors.wait_ms - self.time.ticks_diff(self.time.ticks_ms(), now))
         self.sample_times_ms.append(self.hardware.ms)
         return [
             sensors.ohms[i] if status == FRESH else STATUS_NAMES[status]

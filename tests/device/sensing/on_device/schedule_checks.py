@@ -70,7 +70,7 @@ def check_stop_at_any_moment_leaves_no_heater_on():
     for polls in range(1, 90, 4):
         desk = Desk("array16").start()
         for _ in range(polls):
-            desk.time.sleep_ms(desk.sensors.wait_ms(desk.time.ticks_ms()))
+            desk.time.sleep_ms(desk.sensors.wait_ms)
             desk.sensors.poll(desk.time.ticks_ms())
         heated.update(desk.rig.heaters_on())
         desk.sensors.stop()
