@@ -137,7 +137,7 @@ class References:
 
     def cold_above(self) -> int:
         if self.usual:
-            return self.usual + tuning.COLD
+            return self.usual + tuning.COLD * self.scale
         return self.most_air + tuning.COLD_BEYOND_RANGE if self.most_air else HIGHEST
 
     def is_sudden(self, level: int) -> bool:

@@ -129,8 +129,8 @@ TAIL_S = 20 * _MINUTE  # ... and leaves over this time
 
 # The models
 
-CHANNELS_TO_DOUBLE = 32  # noise reaches further in more channels, as the chi distribution's far quantiles do
-AGREEMENT_TICKS = 256  # the channels' correlation is taken over about eight minutes
+CHANNELS_TO_DOUBLE = 16  # noise reaches further in more channels, so this many more double the threshold
+AGREEMENT_TICKS = 256  # the channels' correlation is taken over about twenty minutes
 SHRINK_Q8 = _q8(0.86)  # of each correlation, so that identical channels still have an inverse
 BOUT_MS = _ms(2)  # the smoothing of the bout detector: about the front of a plume
 BOUT_Q8 = _q8(0.5)  # the growth in slope that makes a bout, in limits per that time

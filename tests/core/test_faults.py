@@ -186,3 +186,7 @@ def test_a_very_noisy_channel_does_not_lock_itself_into_an_alarm_at_the_start():
         story = Story(period_s=3.5, noise=0, seed=seed)
         story.digitise = lambda ohms, rng=story.rng: ohms * np.exp(rng.uniform(-0.4, 0.4))
         assert "gas" not in story.run(900).states
+
+
+def test_a_new_voc_sensor_that_climbs_twentyfold_is_not_cold():
+    assert Story("bme688", period_s=5).ready().run(HOUR, drift=3.5).states == ["air"]

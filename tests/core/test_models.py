@@ -67,7 +67,7 @@ def test_both_distances_are_within_two_percent(count, seed, shift):
     z_q8 = np.rint(rng.uniform(-1, 1, count) * (2047 if shift else rng.choice([200, 2047])))
     z_q8[0] = 2000 if shift else max(z_q8[0], tuning.QUIET_Q8)
     ensemble.vote(table(z_q8), shift, 500)
-    z = z_q8 / 256 * 2**shift * 32 / (31 + count)
+    z = z_q8 / 256 * 2**shift * 16 / (15 + count)
     assert ensemble.scores[GAUSSIAN] / 256 == pytest.approx(models.gaussian_distance(z), rel=0.01, abs=0.01)
     assert ensemble.scores[MAHALANOBIS] / 256 == pytest.approx(
         models.mahalanobis_distance(z, precision), rel=0.02, abs=0.02

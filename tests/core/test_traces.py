@@ -218,7 +218,14 @@ def _with_shared_noise(members=EVERY_MEMBER):
     return story
 
 
-@needs(SHRINK_Q8=0, AGREEMENT_TICKS=0)
+@needs(AGREEMENT_TICKS=0)
+def test_independent_channels_are_not_taken_for_correlated():
+    story = Story(MQS * 2).ready()
+    story.run(1800)
+    assert max(map(abs, story.detector.parameters().tables["agreement_q16"])) < 0.2 * 65536
+
+
+@needs(SHRINK_Q8=0)
 def test_the_mahalanobis_model_discounts_what_moves_all_channels_as_their_noise_does():
     dip, pattern = [0.017] * 6, [0.024, 0, 0, 0.024, 0, 0]
     assert "trace" in _with_shared_noise(1 << GAUSSIAN).run(15, gas=dip).states
