@@ -3,6 +3,7 @@
 from elba_core import tuning
 from elba_core.channel import FRESH, MAX_OHMS, NOT_DUE, OPEN, SHORTED, SILENT
 from elba_core.compat import const, micropython, ptr8, ptr32
+from elba_core.fixed import clamp
 
 _MIN_OHMS = const(10)
 _LOW_OHMS = const(200)  # between these two, any reading may be real
@@ -32,7 +33,7 @@ class Health:
         self.bad_ms = 0
         self.last_ohm = 0
         self.ohm_before = 0
-        self.liveliness = 0  # up by four for a zigzag, down by one for any other change
+        self.liveliness = 0  # up by four for a zigzag, down by four after a rest, and otherwise by one
         self.still_s = 0
         self.may_rest_s = max(tuning.NEVER_MOVED_S, period_ms // 250) if period_ms else 0  # 0 for ever
 
@@ -62,7 +63,7 @@ class Health:
         last, before = self.last_ohm, self.ohm_before
         self.last_ohm, self.ohm_before = ohm, last
         if ohm == last:
-            if self.still_s < self.may_rest_s:
+            if self.still_s <= self.may_rest_s:
                 self.still_s += min(seconds, tuning.SLOWEST_PERIOD_S)
             return 0 < self.may_rest_s <= self.still_s
         if last:
@@ -71,10 +72,9 @@ class Health:
 
     def _note_motion(self, is_zigzag: bool) -> None:
         noisy = 4 * tuning.NOISY_ZIGZAGS
-        if is_zigzag and self.liveliness < 2 * noisy:
-            self.liveliness += 4
-        elif self.liveliness:
-            self.liveliness -= 1
+        self.liveliness = clamp(
+            self.liveliness + (-4 if self.still_s else 4 if is_zigzag else -1), 0, 2 * noisy
+        )
         self.may_rest_s = tuning.FROZEN_S if self.liveliness >= noisy else 0
         self.still_s = 0
 

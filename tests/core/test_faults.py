@@ -190,3 +190,12 @@ def test_a_very_noisy_channel_does_not_lock_itself_into_an_alarm_at_the_start():
 
 def test_a_new_voc_sensor_that_climbs_twentyfold_is_not_cold():
     assert Story("bme688", period_s=5).ready().run(HOUR, drift=3.5).states == ["air"]
+
+
+def test_a_coarse_channel_may_rest_after_a_restless_spell():
+    for seed in range(5):
+        story = Story(period_s=60, noise=0.022, seed=seed)
+        story.digitise = lambda ohms: np.exp(np.round(np.log(ohms) / 0.03) * 0.03)
+        story.run(2 * HOUR)
+        story.noise = 0
+        assert "fault" not in story.run(HOUR).states
