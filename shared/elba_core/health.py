@@ -25,7 +25,7 @@ def screen(spans_ms: ptr32, ohms: ptr32, status: ptr8, count: int, elapsed_ms: i
 class Health:
     def __init__(self, period_ms: int) -> None:
         """Only our own firmware declares a period, and its first readings are those of a cold start."""
-        period_ms = min(period_ms, tuning.FROZEN_S * 1000)
+        self.period_ms = period_ms = min(period_ms, tuning.FROZEN_S * 1000)
         self.fault = 0
         self.waited_ms = 0  # since the last good reading
         self.skipped_ms = 0  # the same, without pauses of the whole recording
@@ -33,7 +33,7 @@ class Health:
         self.bad_ms = 0
         self.last_ohm = 0
         self.ohm_before = 0
-        self.liveliness = 0  # up by four for a zigzag, down by four after a rest, and otherwise by one
+        self.liveliness = 0  # up for a zigzag or a fine step, and down for other changes
         self.still_s = 0
         self.may_rest_s = max(tuning.NEVER_MOVED_S, period_ms // 250) if period_ms else 0  # 0 for ever
 
@@ -67,13 +67,15 @@ class Health:
                 self.still_s += min(seconds, tuning.SLOWEST_PERIOD_S)
             return 0 < self.may_rest_s <= self.still_s
         if last:
-            self._note_motion(ohm != before and last != before and (ohm > last) != (last > before))
+            is_fine = self.period_ms > 0 and abs(ohm - last) < ohm // tuning.FINE_STEPS
+            is_zigzag = ohm != before and last != before and (ohm > last) != (last > before)
+            self._note_motion(is_fine or (is_zigzag and not self.still_s))
         return False
 
-    def _note_motion(self, is_zigzag: bool) -> None:
+    def _note_motion(self, is_lively: bool) -> None:
         noisy = 4 * tuning.NOISY_ZIGZAGS
         self.liveliness = clamp(
-            self.liveliness + (-4 if self.still_s else 4 if is_zigzag else -1), 0, 2 * noisy
+            self.liveliness + (4 if is_lively else -4 if self.still_s else -1), 0, 2 * noisy
         )
         self.may_rest_s = tuning.FROZEN_S if self.liveliness >= noisy else 0
         self.still_s = 0

@@ -40,6 +40,7 @@ SLOWEST_PERIOD_S = 150  # of any heater cycle in use: the MQ-7's
 FROZEN_S = 10 * _MINUTE  # a noisy channel never rests for this long
 NEVER_MOVED_S = 60  # a sensor that has just been switched on always moves within this time
 NOISY_ZIGZAGS = 4  # so many zigzags show noise; a coarse converter only toggles, and may rest for hours
+FINE_STEPS = 500  # nor does a device's converter that tells one part in so many rest for long
 COLD = _ln(2.7)  # 15 times the usual air: no window cleans the air so much, and a dead heater gives 30
 COLD_BEYOND_RANGE = _ln(0.7)  # the same from the top of the data sheet's range, while the air is unknown
 RETURN_S = 30  # after a fault the heater may be coming up again, so the channel does not vote yet

@@ -199,3 +199,11 @@ def test_a_coarse_channel_may_rest_after_a_restless_spell():
         story.run(2 * HOUR)
         story.noise = 0
         assert "fault" not in story.run(HOUR).states
+
+
+@needs(FINE_STEPS=10**9)
+def test_a_quiet_channel_on_a_fine_converter_that_freezes_is_a_fault():
+    story = Story(DEVICE_MQ2, noise=0.0003)
+    story.digitise = lambda ohms: np.exp(np.round(np.log(ohms) / 0.001) * 0.001)
+    story.ready().broken[0] = 40_000
+    assert story.run(700)[-1].faults == {"mq2": "frozen"}
