@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 
+_FEWEST_FOR_MCD = 10  # among fewer rows, none can be called an outlier
+
 
 def gaussian_distance(deviations: Floats, sigma: Floats | float = 1.0) -> Floats:
     """Each row's distance in the exponent of a Gaussian with independent channels."""
@@ -39,6 +41,8 @@ def mcd(air: Floats, step: Floats | float) -> tuple[Floats, Floats]:
     from sklearn.covariance import MinCovDet
 
     dithered = air + np.random.default_rng(0).uniform(-0.5, 0.5, air.shape) * step
+    if len(air) < _FEWEST_FOR_MCD:
+        return dithered.mean(axis=0), np.atleast_2d(np.cov(dithered, rowvar=False))
     scale = dithered.std(axis=0)  # scikit-learn's tolerances are absolute
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # few rows for many channels; the callers allow for that

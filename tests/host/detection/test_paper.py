@@ -123,3 +123,10 @@ def test_the_gaussian_likelihood_is_the_mean_upper_tail():
     assert models.gaussian_likelihood(np.array([-2.0, 0]), np.array([2.0, 1])) == pytest.approx(
         0.6707, abs=1e-4
     )
+
+
+def test_a_row_a_minute_is_enough_to_learn_from():
+    time_s = 60.0 * np.arange(60)
+    for seed in range(40):
+        ln_ohm = 10 - 0.5 * (time_s > 3000) + np.random.default_rng(seed).normal(0, 0.002, len(time_s))
+        assert paper_detect(recording_of(time_s, np.exp(ln_ohm).round()[:, None])).state[52] == "gas"
