@@ -130,4 +130,4 @@ def test_the_four_rows_that_a_row_a_minute_gives_have_a_covariance(seed):
     air = 10 + np.random.default_rng(seed).normal(0, 0.002, (4, 1))
     location, covariance = models.mcd(air, 0.001)
     assert location == pytest.approx(air.mean(), abs=0.001)
-    assert covariance.item() == pytest.approx(air.var(ddof=1), rel=0.5)
+    assert covariance.item() == pytest.approx(air.var(ddof=1), abs=0.001**2)
