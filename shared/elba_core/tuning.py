@@ -85,7 +85,8 @@ CLIMATE_PAST_Q8 = _q8(0.75)  # ... by this share of it
 # Gas
 
 SET_POINT = _ln(0.7)  # about 100 ppm of methane, far below 10 % LEL, and twice what everyday air does
-SET_POINT_JITTERS = 6  # a very noisy channel must be past it by more than its noise
+SET_POINT_JITTERS = 10  # a very noisy channel must be past it by so many times its jitter ...
+SET_POINT_SLACK = _ln(0.2)  # ... less this, so that ordinary noise and draughts leave it where it is
 CONFIRM_MS = _ms(2.5)  # a supply that collapses reads low for a few readings; gas stays
 SLOW_READING_MS = _ms(8)  # a reading that stands for this long needs no second one
 RELEASE_Q8 = _q8(0.8)  # of the set point; the alarm ends there, so that it does not stutter

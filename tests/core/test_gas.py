@@ -26,6 +26,11 @@ def test_the_set_point_is_0_7_and_twice_that_for_a_voc_sensor():
         assert story.run(60, gas=size + 0.06).last == "gas"
 
 
+@needs(SET_POINT_SLACK=0)
+def test_ordinary_noise_leaves_the_set_point_where_it_is():
+    assert Story(period_s=5, noise=0.02).settled().run(40, gas=0.76).last == "gas"
+
+
 @needs(SLOW_READING_MS=NEVER_MS)
 def test_a_slow_reading_alarms_by_itself():
     assert Story(period_s=60).ready().run(60, gas=1).last == "gas"
