@@ -6,7 +6,7 @@ import numpy as np
 import elba
 from elba.simulation.world import World
 from elba_core.channel import FRESH
-from elba_core.detector import Detector
+from elba_core.inspection import InspectedDetector
 from tools import toolchain
 
 MINUTES = 150
@@ -60,7 +60,7 @@ def record() -> elba.Recording:
 def main() -> None:
     recording, held = record(), []
 
-    def watch(row: int, elapsed_ms: int, detector: Detector) -> None:
+    def watch(row: int, elapsed_ms: int, detector: InspectedDetector) -> None:
         held.append(detector.references_q12(0))
 
     state = elba.detect(recording, watch=watch).state

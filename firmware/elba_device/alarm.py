@@ -3,7 +3,7 @@
 from elba_core.compat import const
 from elba_core.states import AIR, FAULT, GAS, WARMUP
 
-MUTE_MS = const(60_000)
+_MUTE_MS = const(60_000)
 
 # The alarm's condition, which is kept through a reset.
 QUIET = const(0)
@@ -46,7 +46,7 @@ class Alarm:
         """False if nothing sounds."""
         if self.condition == QUIET and self._state != FAULT:
             return False
-        self.muted_ms = MUTE_MS
+        self.muted_ms = _MUTE_MS
         return True
 
     def acknowledge(self) -> bool:

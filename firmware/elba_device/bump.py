@@ -3,9 +3,10 @@
 It only watches, so a leak during the test is not missed.
 """
 
-from elba_core.compat import TYPE_CHECKING, const
+from elba_core.compat import const
 from elba_core.states import GAS, TRACE
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from elba_core.detector import Detector
 

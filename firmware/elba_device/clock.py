@@ -1,7 +1,8 @@
 """MicroPython's ticks, typed as the integers that they are. They wrap: compare them with `ticks_diff`."""
 
-from elba_core.compat import TYPE_CHECKING
+from elba_core.compat import const
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
 
     def sleep_ms(ms: int) -> None: ...

@@ -1,6 +1,6 @@
 """The detector as an instrument: each sample's way to the alarm, and what button and console can ask."""
 
-from elba_core.compat import TYPE_CHECKING, const
+from elba_core.compat import const
 from elba_core.detector import Detector
 from elba_core.framing import compose, escape
 from elba_core.sample import Sample
@@ -12,6 +12,7 @@ from elba_device.journal import Journal, kept_condition
 from elba_device.storage.log import Log
 from elba_device.storage.memory import Memory, stored_sensitivity
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any

@@ -3,10 +3,11 @@
 import machine
 
 from elba_core.channel import STATUS_NAMES
-from elba_core.compat import TYPE_CHECKING, const
+from elba_core.compat import const
 from elba_core.states import AIR, GAS, TRACE
 from elba_device.alarm import QUIET, RAISED
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from elba_core.detector import Detector
     from elba_device.alarm import Alarm

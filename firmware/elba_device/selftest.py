@@ -1,8 +1,9 @@
 """The self-test: what is wrong with each part, and the verdict once every part has had time to answer."""
 
-from elba_core.compat import TYPE_CHECKING, const
+from elba_core.compat import const
 from elba_core.framing import compose
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Callable
 

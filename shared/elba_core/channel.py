@@ -24,10 +24,10 @@ COLD = const(8)  # far above clean air, as with a dead heater; the detector find
 STATUS_NAMES = ("fresh", "not-due", "unplugged", "shorted", "railed", "invalid", "silent", "frozen", "cold")
 
 # What a name can tell of its sensor.
-_VOC_WORDS = ("bme", "sgp", "ccs", "ens16", "voc")
-_RISING_WORDS = ("nox", "ox", "mics2714", "mics_2714")
-_FALLING_WORDS = ("mq", "tgs", "mics5", "mics_5") + _VOC_WORDS
-_UNCLEAR_WORDS = ("mq131", "mq_131")  # the ozone sensor comes in two kinds, which move opposite ways
+_VOC_WORDS = const(("bme", "sgp", "ccs", "ens16", "voc"))
+_RISING_WORDS = const(("nox", "ox", "mics2714", "mics_2714"))
+_FALLING_WORDS = const(("mq", "tgs", "mics5", "mics_5"))
+_UNCLEAR_WORDS = const(("mq131", "mq_131"))  # the ozone sensor has two kinds, which move opposite ways
 
 
 class Channel:
@@ -66,7 +66,9 @@ def direction_of(channel: Channel) -> int:
     name = channel.name
     if channel.sensor or channel.direction != EITHER or _mentions(name, _UNCLEAR_WORDS):
         return channel.direction
-    return RISES if _mentions(name, _RISING_WORDS) else FALLS if _mentions(name, _FALLING_WORDS) else EITHER
+    if _mentions(name, _RISING_WORDS):
+        return RISES
+    return FALLS if _mentions(name, _FALLING_WORDS + _VOC_WORDS) else EITHER
 
 
 def _mentions(name: str, words: "tuple[str, ...]") -> bool:

@@ -7,9 +7,10 @@ has re-indented or re-saved still opens, and one with a changed number does not.
 import json
 
 from elba_core.channel import MAX_CHANNELS, Channel
-from elba_core.compat import TYPE_CHECKING, const
+from elba_core.compat import const
 from elba_core.crc import CRC_START, crc16
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
     from typing import Any

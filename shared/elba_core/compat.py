@@ -1,7 +1,9 @@
 """The few names that differ between MicroPython and CPython, so that one source serves both.
 
 MicroPython's compiler recognises `micropython.viper`, `const` and the pointer types by name.
-On CPython they do nothing, and a pointer is the sequence itself.
+
+A module that a device loads sets its own `TYPE_CHECKING = const(False)`. The compiler then drops the
+imports under it, whose names would otherwise stay on the heap.
 """
 
 import sys
@@ -9,32 +11,14 @@ import sys
 TYPE_CHECKING = False
 
 if TYPE_CHECKING or sys.implementation.name != "micropython":
-    from collections.abc import Callable, MutableSequence
-    from typing import Any, TypeAlias, TypeVar
+    from elba_core.cpython import const, micropython, ptr8, ptr32, words
 
-    _Value = TypeVar("_Value")
-    _Function = TypeVar("_Function", bound=Callable[..., object])
-
-    ptr8: TypeAlias = bytearray | Any  # any buffer, read or written as a bytearray is
-    ptr32: TypeAlias = MutableSequence[int]
-
-    class micropython:
-        @staticmethod
-        def viper(function: _Function) -> _Function:
-            return function
-
-    def const(value: _Value) -> _Value:
-        return value
-
-    def words(count: int) -> ptr32:
-        """`count` zeroed 32-bit words. CPython indexes a list faster than an array."""
-        return [0] * count
-
+    __all__ = ["TYPE_CHECKING", "const", "micropython", "ptr8", "ptr32", "words"]
 else:
     from array import array
 
-    import micropython  # noqa: F401
-    from micropython import const  # noqa: F401
+    import micropython
+    from micropython import const
 
     ptr8 = ptr32 = None
 

@@ -8,10 +8,6 @@ from elba_core.mahalanobis import Mahalanobis
 from elba_core.neighbours import FEWEST, Neighbours
 from elba_core.states import BOUTS, GAUSSIAN, MAHALANOBIS, NEIGHBOURS, NO_SCORE, THRESHOLD_Q8
 
-_GAUSSIAN_VOTE = 1 << GAUSSIAN
-_MAHALANOBIS_VOTE = 1 << MAHALANOBIS
-_BOUTS_VOTE = 1 << BOUTS
-_NEIGHBOURS_VOTE = 1 << NEIGHBOURS
 VETO = const(16)  # among `members`, after the four models' bits
 EVERY_MEMBER = const(31)
 _TWO_OR_MORE = const(0xFEE8)  # bit n is set if n has two bits or more: a 2-2 tie is a plume
@@ -48,17 +44,17 @@ class Ensemble:
         together = root(self.mahalanobis.squared_distance_q16(z_q8), self.per_threshold_q8, shift)
         scores[MAHALANOBIS] = together
         scores[BOUTS] = bout = self.bouts.score_q8(together, elapsed_ms)
-        votes = _GAUSSIAN_VOTE if apart >= THRESHOLD_Q8 else 0
+        votes = 1 << GAUSSIAN if apart >= THRESHOLD_Q8 else 0
         if together >= THRESHOLD_Q8:
-            votes |= _MAHALANOBIS_VOTE
+            votes |= 1 << MAHALANOBIS
         if bout >= THRESHOLD_Q8:
-            votes |= _BOUTS_VOTE
+            votes |= 1 << BOUTS
         if together < tuning.SEARCH_Q8 or self.neighbours.stored < FEWEST:
             scores[NEIGHBOURS] = NO_SCORE
             return votes
         if together < tuning.WEAK_Q8 or scores[NEIGHBOURS] == NO_SCORE:
             self._search(z_q8)  # stronger evidence needs no third vote, and is searched once a tick
-        return votes | _NEIGHBOURS_VOTE if scores[NEIGHBOURS] >= THRESHOLD_Q8 else votes
+        return votes | (1 << NEIGHBOURS) if scores[NEIGHBOURS] >= THRESHOLD_Q8 else votes
 
     def _search(self, z_q8: ptr32) -> None:
         self.scores[NEIGHBOURS] = self.neighbours.score_q8(z_q8, self._length_q8(z_q8))
@@ -71,7 +67,7 @@ class Ensemble:
         members, scores = self._members, self.scores
         if not _TWO_OR_MORE >> (votes & members) & 1:
             return votes & members == members & ~VETO != 0  # a model that is left alone decides alone
-        if members & VETO and members & _NEIGHBOURS_VOTE:
+        if members & VETO and members & (1 << NEIGHBOURS):
             return scores[NEIGHBOURS] >= THRESHOLD_Q8 or scores[MAHALANOBIS] >= tuning.WEAK_Q8
         return True
 

@@ -9,8 +9,9 @@
   chip. A signed table holds each value plus BIAS.
 """
 
-from elba_core.compat import TYPE_CHECKING, const, micropython, ptr32, words
+from elba_core.compat import const, micropython, ptr32, words
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import MutableSequence, Sequence
 

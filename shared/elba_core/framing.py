@@ -5,9 +5,10 @@
 The trailer holds the protocol's version and the CRC-16 of all that stands before its four digits.
 """
 
-from elba_core.compat import TYPE_CHECKING, const
+from elba_core.compat import const
 from elba_core.crc import CRC_START, crc16
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Sequence
 

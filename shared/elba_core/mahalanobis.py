@@ -6,9 +6,10 @@ Gauss-Seidel, one column in each tick. `elba fit` gives it an MCD estimate to st
 """
 
 from elba_core import tuning
-from elba_core.compat import TYPE_CHECKING, const, micropython, ptr8, ptr32, words
+from elba_core.compat import const, micropython, ptr8, ptr32, words
 from elba_core.fixed import BIAS, fill
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Sequence
 

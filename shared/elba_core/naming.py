@@ -6,8 +6,9 @@ whose pattern is nearest, in units of the scatter seen in training. Nothing here
 """
 
 from elba_core.codec import DocumentError
-from elba_core.compat import TYPE_CHECKING, const, words
+from elba_core.compat import const, words
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Sequence
 

@@ -5,9 +5,10 @@ at one place on the unit sphere, whatever its strength. The distance is Khan and
 and Platt scaling turns it into a probability.
 """
 
-from elba_core.compat import TYPE_CHECKING, const, micropython, ptr8, ptr32, words
+from elba_core.compat import const, micropython, ptr8, ptr32, words
 from elba_core.fixed import BIAS, fill, root
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
@@ -19,7 +20,7 @@ MIN_SPACING = const(30)  # the same gas over and over must not make its own nois
 ANCHOR_LOGIT = const(3)
 
 # 512 / (1 + exp(-x)) - 256 for x = 0, 0.5 ... 6
-_SIGMOID_Q8 = b"\x00\x3f\x76\xa3\xc3\xd9\xe8\xf1\xf7\xfa\xfd\xfe\xff\xff"
+_SIGMOID_Q8 = const(b"\x00\x3f\x76\xa3\xc3\xd9\xe8\xf1\xf7\xfa\xfd\xfe\xff\xff")
 
 
 @micropython.viper

@@ -1,9 +1,9 @@
 """What a detector has learned, as a document for a later start. docs/detector.md has the format."""
 
 from elba_core import tuning
-from elba_core.channel import RISES, direction_of
-from elba_core.codec import PARAMETERS, Document, DocumentError
-from elba_core.compat import TYPE_CHECKING, const
+from elba_core.channel import RISES
+from elba_core.codec import PARAMETERS, Document, DocumentError, latest_version
+from elba_core.compat import const
 from elba_core.fixed import BIAS, ONE, clamp, copy
 from elba_core.intake import level_of
 from elba_core.mahalanobis import MOST_Q8
@@ -11,6 +11,7 @@ from elba_core.neighbours import CAPACITY, MIN_SPACING
 from elba_core.references import OLDEST_S
 from elba_core.states import GAS
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
@@ -53,7 +54,11 @@ def load(detector: "Detector", document: Document) -> None:
     A channel that knows its usual air already keeps it.
     """
     document.require(PARAMETERS, detector.channels)
-    tables = _checked(upgraded(document))
+    if document.version < latest_version(PARAMETERS):
+        from elba_core.upgrade import upgraded
+
+        document = upgraded(document)
+    tables = _checked(document)
     if not detector.knows_air():
         detector.climate.recall(tables["climate_q12"][0] << 12)
     for i, track in enumerate(detector.tracks):
@@ -62,23 +67,6 @@ def load(detector: "Detector", document: Document) -> None:
         track.noise.recall(tables["deviation_q16"][i] << 8, tables["step_q12"][i] << 12)
     detector.ensemble.mahalanobis.recall(tables["agreement_q16"], tables["precision_q8"])
     detector.ensemble.neighbours.recall(tables["points"], tables["spacing"], tables["platt_q8"])
-
-
-def upgraded(document: Document) -> Document:
-    """In the latest version. Version 1 had slopes for the climate, and no mirror for a channel that rises."""
-    if document.version > 1:
-        return document
-    count, tables = len(document.channels), dict(document.tables)
-    signs = [-1 if direction_of(channel) == RISES else 1 for channel in document.channels]
-    tables["deviation_q16"] = document.table("scatter_q16", count)
-    tables["age_s"] = [tuning.WARM_S] * count
-    tables["swing_q12"] = [0] * count
-    tables["climate_q12"] = [0]
-    for name in "precision_q8", "agreement_q16":
-        matrix = document.table(name, count * count)
-        tables[name] = [matrix[at] * signs[at // count] * signs[at % count] for at in range(count * count)]
-    tables["points"] = [min(z * signs[at % count], 127) for at, z in enumerate(tables.get("points", ()))]
-    return Document(PARAMETERS, document.channels, tables)
 
 
 def _checked(document: Document) -> "dict[str, Sequence[int]]":

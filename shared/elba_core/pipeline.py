@@ -12,7 +12,7 @@ from elba_core import tuning
 from elba_core.bands import Bands, Evidence
 from elba_core.channel import FALLS, MAX_CHANNELS, RISES, Channel, direction_of
 from elba_core.climate import Climate
-from elba_core.compat import TYPE_CHECKING, const, ptr8, ptr32, words
+from elba_core.compat import const, ptr8, ptr32, words
 from elba_core.ensemble import Ensemble
 from elba_core.fixed import HIGHEST, root, share
 from elba_core.health import screen
@@ -21,6 +21,7 @@ from elba_core.states import AIR, FAULT, GAS, LEARNING, NORMAL, TRACE, WARMUP
 from elba_core.trace import STANDING, Trace
 from elba_core.track import OUT, READY, Track
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Sequence
 

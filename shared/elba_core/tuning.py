@@ -3,11 +3,12 @@
 Sizes are changes in ln R: 0.1 is 10 %, and 0.7 halves the resistance. Times are in seconds.
 """
 
+from elba_core.compat import const
 from elba_core.fixed import ONE
 
-_MINUTE = 60
-_HOUR = 3600
-_DAY = 86400
+_MINUTE = const(60)
+_HOUR = const(3600)
+_DAY = const(86400)
 
 
 def _ln(size: float, per_s: int = 1) -> int:

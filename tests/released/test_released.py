@@ -11,8 +11,8 @@ import pytest
 
 import elba
 from elba.detection.parameters import read_parameters
-from elba_core.parameters import upgraded
 from elba_core.states import NEIGHBOURS
+from elba_core.upgrade import upgraded
 from tests.device.bench import Bench
 from tests.host.link import rig
 from tests.host.simulation.scenes import recording_of

@@ -1,8 +1,9 @@
 """What all commands share: reading their arguments, and the form of their answers."""
 
-from elba_core.compat import TYPE_CHECKING
+from elba_core.compat import const
 from elba_device.errors import Failure
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 

@@ -7,12 +7,13 @@ import sys
 
 from elba_core.channel import DIRECTION_NAMES
 from elba_core.codec import DocumentError
-from elba_core.compat import TYPE_CHECKING, const
+from elba_core.compat import const
 from elba_core.states import SENSITIVITY_NAMES
 from elba_device import VERSION
 from elba_device.console.arguments import choice, number, usage
 from elba_device.errors import Failure, Halt, Refused
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 

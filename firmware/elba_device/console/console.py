@@ -1,9 +1,10 @@
 """Takes requests, and sends their answers one line at a time."""
 
-from elba_core.compat import TYPE_CHECKING
+from elba_core.compat import const
 from elba_core.framing import LineError, compose, unseal
 from elba_device.errors import Halt
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from elba_device.console.arguments import Answer, Fields
     from elba_device.console.commands import Commands

@@ -3,7 +3,7 @@
 import gc
 
 from elba_core.channel import FRESH, NOT_DUE, STATUS_NAMES
-from elba_core.compat import TYPE_CHECKING
+from elba_core.compat import const
 from elba_core.states import GAS, SENSITIVITY_NAMES, STATE_NAMES
 from elba_device import battery
 from elba_device.console.arguments import choice, number
@@ -11,6 +11,7 @@ from elba_device.errors import Halt, Refused
 from elba_device.storage import files, history
 from elba_device.storage.memory import PATHS
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from elba_device.console.arguments import Answer
     from elba_device.instrument import Instrument

@@ -2,15 +2,16 @@
 
 import binascii
 
-from elba_core import parameters, snapshot
+from elba_core import layout, parameters
 from elba_core.codec import SNAPSHOT, Document
-from elba_core.compat import TYPE_CHECKING, words
+from elba_core.compat import const, words
 from elba_core.framing import CHUNK, MAX_TRANSFER
 from elba_device.console.arguments import choice, number
 from elba_device.errors import Failure
 from elba_device.storage import files
 from elba_device.storage.memory import PATHS
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Sequence
 
@@ -65,16 +66,16 @@ class Frozen(Document):
     def __init__(self, detector: "Detector") -> None:
         super().__init__(SNAPSHOT, detector.channels, {})
         self.detector = detector
-        self._numbers = words(sum(len(table) for _, table in snapshot.tables(detector)))
+        self._numbers = words(sum(len(table) for _, table in layout.tables(detector)))
         at = 0
-        for _, table in snapshot.tables(detector):
+        for _, table in layout.tables(detector):
             for value in table:
                 self._numbers[at] = value + 0  # which makes a number of a bool
                 at += 1
 
     def items(self) -> "Iterator[tuple[str, Sequence[int]]]":
         at = 0
-        for name, table in snapshot.tables(self.detector):
+        for name, table in layout.tables(self.detector):
             yield name, self._numbers[at : at + len(table)]
             at += len(table)
 

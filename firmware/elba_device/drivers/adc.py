@@ -2,10 +2,11 @@
 
 from machine import ADC, Pin
 
-from elba_core.compat import TYPE_CHECKING
+from elba_core.compat import const
 from elba_device.sensing.analog import Converter
 from elba_device.sensing.schedule import ROUND_DONE, BadReply
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any

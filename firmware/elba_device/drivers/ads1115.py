@@ -1,9 +1,10 @@
 """Texas Instruments ADS1115: a 16-bit converter with four inputs (data sheet SBAS444)."""
 
-from elba_core.compat import TYPE_CHECKING, const
+from elba_core.compat import const
 from elba_device.sensing.analog import Converter
 from elba_device.sensing.schedule import ROUND_DONE, BadReply
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any

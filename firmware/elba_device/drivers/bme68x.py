@@ -6,9 +6,10 @@ The formulas are those of the data sheet, in floating point. Pressure is not mea
 import struct
 
 from elba_core.channel import INVALID, RAILED
-from elba_core.compat import TYPE_CHECKING, const
+from elba_core.compat import const
 from elba_device.sensing.schedule import ROUND_DONE, BadReply, Part
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
@@ -44,8 +45,8 @@ _VALID_AND_STABLE = const(0x30)
 _AMBIENT_C = const(25)  # fixed: to follow the room would now and then move the set-point by a whole step
 
 # The BME680's corrections for each of its 16 ranges, in percent.
-_RANGE_K1 = (0, 0, 0, 0, 0, -1, 0, -0.8, 0, 0, -0.2, -0.5, 0, -1, 0, 0)
-_RANGE_K2 = (0, 0, 0, 0, 0.1, 0.7, 0, -0.8, -0.1, 0, 0, 0, 0, 0, 0, 0)
+_RANGE_K1 = const((0, 0, 0, 0, 0, -1, 0, -0.8, 0, 0, -0.2, -0.5, 0, -1, 0, 0))
+_RANGE_K2 = const((0, 0, 0, 0, 0.1, 0.7, 0, -0.8, -0.1, 0, 0, 0, 0, 0, 0, 0))
 
 
 class Driver(Part):

@@ -5,11 +5,12 @@ Their ticks follow the logarithm of a resistance that the chip does not tell. We
 """
 
 from elba_core.channel import RAILED
-from elba_core.compat import TYPE_CHECKING, const
+from elba_core.compat import const
 from elba_device.clock import sleep_ms, ticks_diff, ticks_ms
 from elba_device.drivers.sensirion import word
 from elba_device.sensing.schedule import ROUND_DONE, BadReply, Part
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any

@@ -1,9 +1,10 @@
 """Sensirion SHT40, SHT41 and SHT45: temperature and humidity."""
 
-from elba_core.compat import TYPE_CHECKING, const
+from elba_core.compat import const
 from elba_device.drivers.sensirion import word
 from elba_device.sensing.schedule import ROUND_DONE, Part
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Iterator
 

@@ -1,7 +1,8 @@
 """Solomon SSD1306: a 128 x 64 OLED. A frame goes out a page at a time, so that it never holds up a sample."""
 
-from elba_core.compat import TYPE_CHECKING, const
+from elba_core.compat import const
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from machine import SoftI2C
 
@@ -12,7 +13,7 @@ _PAGES = const(8)
 _PIXELS = const(b"\x40")
 _OFF = const(b"\x00\xae")
 _ON = const(b"\x00\xaf")
-_SET_UP = (
+_SET_UP = const(
     b"\x00"
     b"\xd5\x80\xa8\x3f\xd3\x00\x40"  # default clock, 64 rows, no offset, from line 0
     b"\xa1\xc8\xda\x12"  # the way that modules wire columns and rows
@@ -32,8 +33,6 @@ class Ssd1306:
         self.bus = bus
         self.address = address
         self.page = 0
-        view = memoryview(self.buffer)
-        self._slices = [(_PIXELS, view[at : at + _WIDTH]) for at in range(0, len(view), _WIDTH)]
 
     def show(self) -> None:
         """Begins to send the buffer. Call `send` for as long as `busy` is true."""
@@ -46,7 +45,8 @@ class Ssd1306:
         try:
             if self.page == 0:
                 self.bus.writeto(self.address, _SET_UP)
-            self.bus.writevto(self.address, self._slices[self.page])
+            at = self.page * _WIDTH
+            self.bus.writevto(self.address, (_PIXELS, memoryview(self.buffer)[at : at + _WIDTH]))
             self.page += 1
             if self.page == _PAGES:
                 self.bus.writeto(self.address, _ON)  # only now, or power-on would show noise

@@ -1,6 +1,6 @@
 """Turns the instrument's state into sound, light and picture, and the button into commands."""
 
-from elba_core.compat import TYPE_CHECKING, const
+from elba_core.compat import const
 from elba_core.fixed import clamp
 from elba_core.states import AIR, FAULT, GAS, TRACE
 from elba_device.alarm import LATCHED
@@ -9,6 +9,7 @@ from elba_device.errors import Refused
 from elba_device.panel import button
 from elba_device.panel.signal import NEVER_MS, Signal
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 

@@ -1,12 +1,13 @@
 """The 128 x 64 picture: state, level and its direction, advice, a bar, the peak and a trend."""
 
 from elba_core.channel import STATUS_NAMES
-from elba_core.compat import TYPE_CHECKING, const
+from elba_core.compat import const
 from elba_core.states import AIR, GAS, LEARNING, TRACE
 from elba_device.alarm import LATCHED
 from elba_device.drivers.ssd1306 import Ssd1306
 from elba_device.panel.font import DOWN, PITCH, UP, WIDTH, draw
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from elba_device.instrument import Instrument
 

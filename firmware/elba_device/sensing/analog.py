@@ -1,10 +1,11 @@
 """What hangs on a converter's inputs: sensing elements, the sensors' supply and the battery."""
 
 from elba_core.channel import FRESH, INVALID, NOT_DUE, OPEN, SILENT
-from elba_core.compat import TYPE_CHECKING
+from elba_core.compat import const
 from elba_device.sensing.ohms import ONE_Q16, Circuit, scale
 from elba_device.sensing.schedule import Part
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 

@@ -2,9 +2,10 @@
 
 from machine import PWM, Pin
 
-from elba_core.compat import TYPE_CHECKING, const
+from elba_core.compat import const
 from elba_device.sensing.ohms import scale
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 

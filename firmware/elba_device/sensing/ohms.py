@@ -1,8 +1,9 @@
 """From the voltage at a converter's pin to a sensor's resistance, in MicroPython's small integers."""
 
 from elba_core.channel import FRESH, OPEN, RAILED, SHORTED
-from elba_core.compat import TYPE_CHECKING, const, micropython
+from elba_core.compat import const, micropython
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 

@@ -7,9 +7,9 @@ from elba_core.states import NO_CLIMATE
 
 
 class Readings:
-    def __init__(self, channel_count: int) -> None:
-        self.ohms = words(channel_count)
-        self.status = bytearray([NOT_DUE] * channel_count)
+    def __init__(self, count: int) -> None:
+        self.ohms = words(count)
+        self.status = bytearray([NOT_DUE] * count)
         self.temp_centi_c = NO_CLIMATE
         self.rh_centi_pct = NO_CLIMATE
         self.battery_mv = 0

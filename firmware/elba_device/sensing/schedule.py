@@ -9,9 +9,10 @@ that is plugged back is set up again by the same lines that set it up at power-o
 import errno
 
 from elba_core.channel import INVALID, SILENT
-from elba_core.compat import TYPE_CHECKING, const
+from elba_core.compat import const
 from elba_device.clock import ticks_add, ticks_diff, ticks_ms
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any

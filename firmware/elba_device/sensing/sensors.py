@@ -3,10 +3,11 @@
 from machine import Pin, SoftI2C
 
 from elba_core.channel import OPEN, STATUS_NAMES, Channel
-from elba_core.compat import TYPE_CHECKING, const
+from elba_core.compat import const
 from elba_device.clock import ticks_add, ticks_diff
 from elba_device.sensing.readings import Readings
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 

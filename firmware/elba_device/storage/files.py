@@ -2,8 +2,9 @@
 
 import os
 
-from elba_core.compat import TYPE_CHECKING, const
+from elba_core.compat import const
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 

@@ -2,10 +2,11 @@
 
 import struct
 
-from elba_core.compat import TYPE_CHECKING, const
+from elba_core.compat import const
 from elba_device.storage import files
 from elba_device.storage.log import NEW, OLD, READ_BYTES, Event, Log, is_whole, read
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 

@@ -6,11 +6,12 @@ That keeps the last 512 to 1024 events, and littlefs spreads the wear over the w
 import os
 import struct
 
-from elba_core.compat import TYPE_CHECKING, const
+from elba_core.compat import const
 from elba_core.crc import CRC_START, crc16
 from elba_core.framing import compose
 from elba_device.storage import files
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Callable
 

@@ -4,10 +4,11 @@ import json
 
 from elba_core import parameters
 from elba_core.codec import PARAMETERS, decode
-from elba_core.compat import TYPE_CHECKING, const
+from elba_core.compat import const
 from elba_core.states import AIR, HIGH, LOW, TRACE
 from elba_device.storage import files
 
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Generator
 
@@ -103,9 +104,6 @@ class Memory:
             self._saving.close()
             self._saving = None
             self.wanted = True
-
-    def save_soon(self) -> None:
-        self.wanted = True
 
     def save_for_alarm(self) -> None:
         """In the first learning it saves the air from before the gas, for a reset to resume against."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from elba_core.channel import STATUS_NAMES
-from elba_core.detector import Detector
+from elba_core.inspection import InspectedDetector
 from elba_core.states import GAS, MODEL_NAMES
 
 SAME_TRACE_S = 60.0  # a trace that comes back within this time is the same one
@@ -34,7 +34,7 @@ class Event:
 class EventTracker:
     """Builds one detector's events. Call `update` after each step with a level or a fault, and the next."""
 
-    def __init__(self, detector: Detector) -> None:
+    def __init__(self, detector: InspectedDetector) -> None:
         self.events: list[Event] = []
         self.has_stored_air = detector.knows_air()  # from an earlier start
         self._detector = detector

@@ -12,8 +12,8 @@ from elba.errors import InputError
 from elba.reference.models import Floats, mcd
 from elba_core.channel import FRESH, NOT_DUE, STATUS_NAMES
 from elba_core.codec import Document
-from elba_core.detector import Detector
 from elba_core.fixed import ONE
+from elba_core.inspection import InspectedDetector
 from elba_core.mahalanobis import MOST_Q8
 from elba_core.parameters import learned
 from elba_core.tuning import SHRINK_Q8
@@ -86,7 +86,7 @@ def _observe(source: Source) -> tuple[Document, Floats]:
     end = int(np.flatnonzero(source.air)[-1]) + 1
     seen: list[list[int]] = []
 
-    def watch(row: int, elapsed_ms: int, detector: Detector) -> None:
+    def watch(row: int, elapsed_ms: int, detector: InspectedDetector) -> None:
         if air[row] and (errors := detector.errors()):
             seen.append(errors)
 

@@ -10,8 +10,8 @@ from elba.detection.spans import DEFAULT_AIR_S, Source
 from elba.reference.models import Floats, fit_platt, jknn_ratio, spacings
 from elba_core.channel import FRESH
 from elba_core.codec import Document
-from elba_core.detector import Detector
 from elba_core.fixed import ONE
+from elba_core.inspection import InspectedDetector
 from elba_core.neighbours import ANCHOR_LOGIT, CAPACITY, FEWEST, MIN_SPACING, NEAREST, UNIT
 from elba_core.states import AIR, GAS, MAHALANOBIS, TRACE
 from elba_core.tuning import STRONG_Q8
@@ -82,7 +82,7 @@ class _Survey:
     _onset_s: float | None = None
     _next_point_s: float = 0.0
 
-    def watch(self, row: int, elapsed_ms: int, detector: Detector) -> None:
+    def watch(self, row: int, elapsed_ms: int, detector: InspectedDetector) -> None:
         source = self.source
         if detector.state not in (TRACE, GAS):
             self._onset_s = None
@@ -105,7 +105,7 @@ class _Survey:
             self.plumes[-1].append(detector.evidence_q8())
             self._next_point_s = time_s + 1
 
-    def _require_air(self, detector: Detector, onset_s: float, time_s: float) -> None:
+    def _require_air(self, detector: InspectedDetector, onset_s: float, time_s: float) -> None:
         for i, channel in enumerate(detector.channels):
             # Less than half the set point may be a draught, or a stuffy hour.
             if 2 * detector.size_q12(i) / 4096 > detector.set_point(i) / ONE:

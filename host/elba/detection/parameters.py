@@ -8,8 +8,8 @@ from elba.errors import InputError
 from elba.recordings.files import replacing
 from elba_core.channel import MAX_CHANNELS, Channel
 from elba_core.codec import PARAMETERS, Document, DocumentError, decode
-from elba_core.detector import Detector
 from elba_core.ensemble import EVERY_MEMBER
+from elba_core.inspection import InspectedDetector
 from elba_core.parameters import load
 from elba_core.states import MODEL_NAMES, SENSITIVITY_NAMES
 
@@ -23,7 +23,7 @@ def read_parameters(path: str | PathLike[str]) -> Document:
         content = file.read(MAX_BYTES)
     try:
         document = decode(content, PARAMETERS)
-        load(Detector(document.channels), document)
+        load(InspectedDetector(document.channels), document)
     except DocumentError as error:
         raise InputError(f"{path}: {error}") from None
     return document
@@ -36,12 +36,12 @@ def write_parameters(document: Document, path: str | PathLike[str]) -> None:
 
 def build_detector(
     channels: Sequence[Channel], params: Parameters | None, sensitivity: str, without: Collection[str] = ()
-) -> Detector:
+) -> InspectedDetector:
     if not 1 <= len(channels) <= MAX_CHANNELS:
         raise InputError(f"{len(channels)} channels; the detector takes 1 to {MAX_CHANNELS}")
     level = _choice("sensitivity", sensitivity, SENSITIVITY_NAMES)
     if params is None:
-        detector = Detector(channels, level)
+        detector = InspectedDetector(channels, level)
     else:
         document = params if isinstance(params, Document) else read_parameters(params)
         try:
@@ -50,7 +50,7 @@ def build_detector(
             described = [
                 a if a.sensor or not b.sensor else b for a, b in zip(channels, document.channels, strict=True)
             ]
-            detector = Detector(described, level)
+            detector = InspectedDetector(described, level)
             load(detector, document)
         except DocumentError as error:
             raise InputError(f"{'parameters' if params is document else params}: {error}") from None

@@ -19,10 +19,10 @@ from elba.recordings.recording import Command, Recording
 from elba_core import parameters, snapshot
 from elba_core.channel import MAX_OHMS, Channel
 from elba_core.codec import Document, DocumentError
-from elba_core.detector import Detector
+from elba_core.inspection import InspectedDetector
 from elba_core.states import AIR, GAS, NO_CLIMATE, NO_SCORE, STATE_NAMES, THRESHOLD_Q8
 
-Watch = Callable[[int, int, Detector], None]  # row, elapsed ms, and the detector after that step
+Watch = Callable[[int, int, InspectedDetector], None]  # row, elapsed ms, and the detector after that step
 
 _CHUNK_ROWS = 4096  # rows that are Python objects at one time
 _GAS_IN_VERSION_1 = 3  # in the table `state` of such a snapshot
@@ -188,7 +188,7 @@ class Replay:
     def _restart(self) -> None:
         """As a device does: the sensors warm up again, but it keeps what it has learned, and its alarm."""
         detector = self.detector
-        restarted = Detector(detector.channels, detector.sensitivity)
+        restarted = InspectedDetector(detector.channels, detector.sensitivity)
         if learned := parameters.learned(detector):
             parameters.load(restarted, learned)
             self.tracker.has_stored_air = True

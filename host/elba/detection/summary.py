@@ -4,15 +4,16 @@ import math
 
 from elba.text import printable
 from elba_core.codec import Document
-from elba_core.detector import Detector
 from elba_core.fixed import ONE
+from elba_core.inspection import InspectedDetector
 from elba_core.neighbours import FEWEST
-from elba_core.parameters import load, upgraded
+from elba_core.parameters import load
+from elba_core.upgrade import upgraded
 
 
 def describe(parameters: Document) -> str:
     tables = upgraded(parameters).tables
-    detector = Detector(parameters.channels)
+    detector = InspectedDetector(parameters.channels)
     load(detector, parameters)
     names = [printable(channel.name) for channel in parameters.channels]
     width = max(len("channel"), *map(len, names))
