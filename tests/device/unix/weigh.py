@@ -14,6 +14,9 @@ import micropython
 import stand_ins
 
 flash, locked = sys.argv[1], sys.argv[2] == "locked"
+if sys.platform == "webassembly":
+    # Takes up the low addresses, which the collector cannot tell from everyday numbers. A chip has none.
+    ballast = bytearray(15 << 20)
 hardware = stand_ins.install(flash + "/a/board.json")
 if sys.platform == "webassembly":  # elsewhere the real streams and the real select are under test too
     serial = stand_ins.wire_console(hardware, lambda data: None)
@@ -86,7 +89,7 @@ def ask(app, command, *arguments):
 
 def save_and_send(app):
     """Begins a save, and the download of a snapshot."""
-    app.instrument.memory.save_soon()
+    app.instrument.memory.wanted = True
     app.instrument.memory.work()
     ask(app, "get", "snapshot")
     ask(app, "read", "0")
@@ -99,6 +102,17 @@ def receive(app):
         text = file.read()
     ask(app, "put", "parameters", str(len(text)))
     return codec.decode(text, codec.PARAMETERS)
+
+
+def take_apart(thing):
+    """So that a number that the collector mistakes for a pointer keeps one object alive, and not a tree."""
+    if isinstance(thing, list):
+        for item in thing:
+            take_apart(item)
+    elif getattr(type(thing), "__module__", "").startswith("elba_"):
+        for name, value in list(thing.__dict__.items()):
+            setattr(thing, name, None)
+            take_apart(value)
 
 
 def story():
@@ -116,6 +130,7 @@ def story():
         held.append(task and task(held[0]))
         yield
         weights.append(gc.mem_alloc())
+    take_apart(held)
     for index in range(len(held)):
         held[index] = None
     yield
