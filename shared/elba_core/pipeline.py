@@ -69,23 +69,24 @@ class Pipeline:
         if not 0 < elapsed_ms < _LONGEST_STEP_MS:
             elapsed_ms = _LONGEST_STEP_MS if elapsed_ms > 0 else 1
         climate, intake, evidence = self.climate, self.intake, self.evidence
+        levels, spans_ms = intake.levels, self.spans_ms
         self.since_tick_ms += elapsed_ms
         is_due = self.since_tick_ms > self.tick_ms
-        unusual = screen(self.spans_ms, ohms, status, intake.count, elapsed_ms) | self.waiting
+        unusual = screen(spans_ms, ohms, status, intake.count, elapsed_ms) | self.waiting
         if unusual and self._examine(unusual, elapsed_ms, ohms, status):
             is_due = True
         climate.measure(temp_centi_c, rh_centi_pct)
         if is_due:
             climate.tick(self.since_tick_ms // 1000)
-        intake.take(ohms, self.spans_ms, climate.correction, climate.mirrored_correction)
+        intake.take(ohms, spans_ms, climate.correction, climate.mirrored_correction)
 
-        shift = evidence.weigh(intake.levels, climate.doubt + tuning.WANDER * (elapsed_ms >> 10))
+        shift = evidence.weigh(levels, climate.doubt + tuning.WANDER * (elapsed_ms >> 10))
         self.votes = votes = self.ensemble.vote(evidence.z_q8, shift, elapsed_ms)
         if votes or self.trace.linger_ms:
             self.trace.vote(self.ensemble.carries(votes), elapsed_ms)
         if is_due:
             self._tick()
-        if self.is_crossing or self.tripwires.farthest(intake.levels):
+        if self.is_crossing or self.tripwires.farthest(levels):
             self._check_set_points()
         return self._conclude()
 
@@ -165,13 +166,13 @@ class Pipeline:
 
     def _survey_traces(self, in_trace: bool) -> None:
         """Places each channel's band of clean air, and looks for a standing trace."""
-        is_standing = False
-        for i in range(self.intake.count):
+        intake, evidence, is_standing = self.intake, self.evidence, False
+        for i in range(intake.count):
             track = self.tracks[i]
             limit = track.noise.limit(self.sensitivity) if track.phase == READY else 0
-            self.evidence.place(i, track.air.band_bottom(), track.highest_air(limit))
-            self.evidence.set_limit(i, limit)
-            lag = track.air.lag(self.intake.levels[i]) - self.climate.standing_doubt
+            evidence.place(i, track.air.band_bottom(), track.highest_air(limit))
+            evidence.set_limit(i, limit)
+            lag = track.air.lag(intake.levels[i]) - self.climate.standing_doubt
             if limit and lag > limit >> 1 and not is_standing:  # no margin is smaller than that
                 margin = track.air.margin(self.sensitivity, limit)
                 is_standing = lag > (share(margin, tuning.STANDING_ENDS_Q8) if in_trace else margin)

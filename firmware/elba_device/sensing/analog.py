@@ -108,7 +108,7 @@ class Rail(Input):
         self.absent_uv: int = spec["absent_uv"]  # below this, a wire is loose or the rail is not fitted
 
     def _rail_uv(self, pin_uv: int) -> int:
-        return scale(max(pin_uv, 0), ONE_Q16, self.ratio_q16)
+        return scale(pin_uv, ONE_Q16, self.ratio_q16) if pin_uv > 0 else 0
 
 
 class Supply(Rail):

@@ -70,5 +70,6 @@ class Circuit:
         # A frozen input must give a frozen resistance, whatever the noise in the supply's reading.
         if pin_uv != self.pin_uv or abs(top_uv - self._top_uv) > top_uv >> 10:
             self.pin_uv, self._top_uv = pin_uv, top_uv
-            self.ohms = scale(self.load_ohm, max(top_uv - self.bottom_uv - load_uv, 0), load_uv)
+            sensor_uv = top_uv - self.bottom_uv - load_uv
+            self.ohms = scale(self.load_ohm, sensor_uv, load_uv) if sensor_uv > 0 else 0
         return SHORTED if self.ohms < self.short_ohm else FRESH

@@ -63,15 +63,14 @@ class Sensors(Readings):
         if self._delivered:
             self._delivered = False
             self.expire()
-        self.spare_ms = wait_ms = ticks_diff(self._sample_ms, now_ms)
+        self.spare_ms = self.wait_ms = ticks_diff(self._sample_ms, now_ms)
         for part in self.parts:
             part_ms = ticks_diff(part.due_ms, now_ms)
             if part_ms <= 0:
                 part.due_ms = part.resume()
                 part_ms = ticks_diff(part.due_ms, now_ms)
-            if part_ms < wait_ms:  # a call to min() costs several times as much
-                wait_ms = part_ms
-        self.wait_ms = wait_ms
+            if part_ms < self.wait_ms:  # a call to min() costs several times as much
+                self.wait_ms = part_ms
         if self.spare_ms > 0:
             return False
         self._deliver()
