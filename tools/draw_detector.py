@@ -1,4 +1,4 @@
-"""Draws docs/detector.png: one simulated MQ-5 through an afternoon, with all that the detector holds of it."""
+"""Draws docs/detector.png: one simulated MQ-5 through an afternoon, with what the detector holds of it."""
 
 import matplotlib.pyplot as plt
 import numpy as np
