@@ -102,9 +102,6 @@ def measure(count: int) -> dict[str, float]:
         figures[f"Same source as bytecode, {_PHASES[state]}"] = mean(
             callgrind.count("bytecode", excerpts[state])
         )
-    floating = callgrind.count("float", Excerpt(whole_run.start, excerpts[AIR].steps + excerpts[GAS].steps))
-    figures[f"Plain floating point, {_PHASES[AIR]}"] = mean(floating[:_EXCERPT_STEPS])
-    figures[f"Plain floating point, {_PHASES[GAS]}"] = mean(floating[_EXCERPT_STEPS:])
     for state in (AIR, GAS):
         figures[f"Kernels alone on Xtensa, {_PHASES[state]}"] = xtensa_instructions(excerpts[state])
     figures[_HEAP] = heap_bytes(channels, steps)

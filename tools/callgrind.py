@@ -14,7 +14,7 @@ from elba_core.codec import Document
 from tools import toolchain
 from tools.runs import ON_DEVICE, Step
 
-Build = Literal["viper", "locked", "bytecode", "float"]
+Build = Literal["viper", "locked", "bytecode"]
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,8 @@ from elba_core.compat import TYPE_CHECKING, words
 from elba_core.detector import Detector
 
 if TYPE_CHECKING:
-    from tools.on_device.floating import FloatDetector
     from tools.on_device.player import heap_lock
 else:
-    from floating import FloatDetector
     from player import heap_lock
 
 mark = os.unsetenv  # cheap, and nothing else calls the C function of that name
@@ -26,9 +24,8 @@ def main(build: str, snapshot_path: str, rows_path: str) -> None:
     with open(snapshot_path) as text:
         start = codec.decode(text.read(), codec.SNAPSHOT)
     count = len(start.channels)
-    fixed = Detector(start.channels)
-    snapshot.restore(fixed, start)
-    detector = FloatDetector(count) if build == "float" else fixed
+    detector = Detector(start.channels)
+    snapshot.restore(detector, start)
     row, ohms, status = array("i", [0] * (3 + count)), words(count), bytearray(count)
     del start
     gc.collect()
