@@ -74,9 +74,8 @@ class Health:
 
     def _note_motion(self, is_lively: bool) -> None:
         noisy = 4 * tuning.NOISY_ZIGZAGS
-        self.liveliness = clamp(
-            self.liveliness + (4 if is_lively else -4 if self.still_s else -1), 0, 2 * noisy
-        )
+        change = 4 if is_lively else -4 if self.still_s else -1
+        self.liveliness = clamp(self.liveliness + change, 0, 2 * noisy)
         self.may_rest_s = tuning.FROZEN_S if self.liveliness >= noisy else 0
         self.still_s = 0
 

@@ -73,6 +73,7 @@ class Track:
         if is_pause or self.fault == COLD or (self.fault and not self.last_level):
             seconds = 1  # the heater may have been off, so only the usual air still means anything
             self.warm_up.restart()
+            self.phase = OUT  # it is ready again at once, unless its reading could be gas
             self._begin(level)
         elif not self.last_level:
             self.warm_up.watch(seconds)

@@ -55,9 +55,7 @@ HEATING_S = 15  # for this long the heater is coming up, and the reading may do 
 WATCH_S = 8  # so may the first readings, if they come later than that
 SPEED_S = 4  # the level's speed is taken over this
 PACE_SPEEDS = 2  # warm-up only slows down, so it explains at most this times the lowest speed so far
-PLUNGE_SLOWS_S = (
-    25  # a plunge slows at least this fast, so it cannot explain gas that keeps the level falling
-)
+PLUNGE_SLOWS_S = 25  # a plunge slows at least this fast, and gas that keeps the level falling does not
 CLIMB_SLOWS_S = 70  # the same for a climb
 SINKING = _ln(0.12, _MINUTE)  # in the first minutes an MQ or TGS may sink this fast, even after a pause
 CLIMBING = _ln(0.3, _MINUTE)  # and climb this fast
@@ -137,9 +135,7 @@ AGREEMENT_TICKS = 256  # the channels' correlation is taken over about twenty mi
 SHRINK_Q8 = _q8(0.86)  # of each correlation, so that identical channels still have an inverse
 BOUT_MS = _ms(2)  # the smoothing of the bout detector: about the front of a plume
 BOUT_Q8 = _q8(0.5)  # the growth in slope that makes a bout, in limits per that time
-QUIET_Q8 = _q8(
-    0.25
-)  # evidence of fewer limits is mere noise: every score is 0, which saves a third of a step
+QUIET_Q8 = _q8(0.25)  # less evidence is mere noise: every score is 0, which saves a third of a step
 SEARCH_Q8 = _q8(0.8)  # the neighbours vote from this Mahalanobis score
 WEAK_Q8 = _q8(1.5)  # and may veto only below this one
 STRONG_Q8 = _q8(5)  # a plume is stored as gas from this one, which draughts do not reach

@@ -56,9 +56,8 @@ class WarmUp:
             explained = min(way * move, pace * min(seconds, _LONGEST_S))
             if not in_alarm:
                 pace = clamp(tuning.PACE_SPEEDS * way * self.speed, 0, pace)
-        self.pace = way * follow(
-            pace, 0, seconds, tuning.CLIMB_SLOWS_S if way == self.climb else tuning.PLUNGE_SLOWS_S
-        )
+        slows_s = tuning.CLIMB_SLOWS_S if way == self.climb else tuning.PLUNGE_SLOWS_S
+        self.pace = way * follow(pace, 0, seconds, slows_s)
         return way * explained
 
     def sinking(self, seconds: int) -> int:

@@ -240,3 +240,12 @@ def test_warm_up_does_not_leave_the_detector_dull():
         story = Story(params=stored_air()).warming(*stages)
         assert story.run(150).last == "air"
         assert story.core.limit(0) < ln(0.12)
+
+
+def test_gas_that_came_in_a_gap_is_never_shown_as_air():
+    story = Story().settled()
+    story.time_s += HOUR
+    assert story.run(60).states == ["air"]
+    story.time_s += HOUR
+    story.gas += 1.2
+    assert story.run(300, gas=1.2).states == ["trace", "warmup", "gas"]
